@@ -1,0 +1,33 @@
+project('qwhatif', 'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+
+# No fused multiply-add: priorities are truncated, so every compiler must round alike.
+add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-DQWHATIF_VERSION="@0@"'.format(meson.project_version()),
+  language: 'c')
+strict = cc.get_supported_arguments('-Wconversion', '-Wshadow=local', '-Wstrict-prototypes', '-Wmissing-prototypes',
+  '-Wwrite-strings', '-Wformat=2', '-Wvla')
+
+root = include_directories('.')
+glib = dependency('glib-2.0', include_type: 'system')
+gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
+gsl = dependency('gsl', include_type: 'system')
+hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
+jansson = dependency('jansson', include_type: 'system')
+zlib = dependency('zlib', include_type: 'system')
+threads = dependency('threads')
+libm = cc.find_library('m', required: false)
+
+subdir('models')
+subdir('workloads')
+subdir('analysis')
+subdir('sim')
+
+qwhatif = executable('qwhatif', cli_sources, dependencies: experiment, c_args: strict, install: true)
+
+subdir('tests')

@@ -1,0 +1,174 @@
+/* A cluster as its site files describe it. Immutable once read, so runs on several threads share one.
+ * Everything refers to everything else by index, with -1 for none. */
+#pragma once
+
+#include "models/base/names.h"
+#include "models/base/notes.h"
+#include "models/cluster/accounts.h"
+#include "models/cluster/settings.h"
+
+enum {
+    MAX_NODES = 1000000,
+    MAX_PARTITIONS = 1000,
+    MAX_QOS = 1000,
+};
+
+typedef struct node {
+    char *name;
+    int32_t pool;
+    node_share size;
+    int8_t gpu_types[MAX_GPU_TYPES_PER_NODE]; /* into the cluster's gpu_types */
+    int32_t cpus_per_core;                    /* 1 unless CPUs counts hardware threads */
+    int64_t weight;
+    bool is_down; /* DOWN, DRAIN or FUTURE for the whole run */
+} node;
+
+/* Nodes that are reported, priced and resized together. Nodes that no #SIM line names are pooled by their shape. */
+typedef struct pool {
+    char *name;
+    bitset *nodes;
+    double speed;                        /* a job's run time is divided by that of its slowest node */
+    double price;                        /* per node-hour, busy or not */
+    double idle_watts;                   /* per node */
+    double busy_watts;                   /* per node with every CPU in use */
+    sim_time mean_time_between_failures; /* per node; 0 is never */
+    sim_time mean_time_to_repair;
+} pool;
+
+typedef enum partition_state {
+    PARTITION_UP,
+    PARTITION_DOWN,     /* accepts jobs, starts none */
+    PARTITION_DRAIN,    /* accepts none */
+    PARTITION_INACTIVE, /* likewise */
+} partition_state;
+
+/* Lists of names are NULL when not set. */
+typedef struct partition {
+    char *name;
+    bitset *nodes;
+    tres_amounts total; /* of its nodes */
+    partition_state state;
+    sim_time max_time;        /* TIME_UNLIMITED if none */
+    sim_time default_time;    /* NOT_GIVEN if none */
+    sim_time over_time_limit; /* its own, else the cluster's; may be TIME_UNLIMITED */
+    int64_t min_nodes;
+    int64_t max_nodes;         /* NO_LIMIT if none */
+    int64_t max_cpus_per_node; /* NO_LIMIT if none; counts all of the partition's jobs on a node */
+    int64_t tier;
+    int64_t job_factor;
+    preempt_mode preempt_mode; /* its own, else the cluster's */
+    sim_time grace_time;
+    int32_t qos;
+    job_defaults defaults;
+    bool exclusive;    /* OverSubscribe=EXCLUSIVE */
+    bool least_loaded; /* LLN */
+    bool has_billing_weights;
+    tres_weights billing_weights;
+    GStrv allow_accounts;
+    GStrv deny_accounts;
+    GStrv allow_qos;
+    GStrv deny_qos;
+    /* From #SIM lines. */
+    char *account_suffix;         /* an account must end in it; NULL if any will do */
+    int64_t cpu_multiple;         /* a job's CPUs must be a multiple of it; 0 is off */
+    sim_time checkpoint_interval; /* 0: an interrupted job starts over */
+    sim_time restart_cost;
+    char *billing_unit; /* "CPU-hours" unless set */
+} partition;
+
+typedef struct qos {
+    char *name;
+    int64_t priority;
+    double usage_factor;
+    bitset *preempts; /* NULL if none */
+    preempt_mode preempt_mode;
+    bool preempts_within;
+    sim_time grace_time;
+    sim_time exempt_time; /* NOT_GIVEN takes the cluster's */
+    limit_set *limits;    /* NULL if it sets none */
+    bool deny_on_limit;
+    bool no_reserve;
+    bool no_decay;
+    bool over_partition_qos;
+    bool over_partition_time;
+    bool over_partition_max_nodes;
+    bool over_partition_min_nodes;
+    bool requires_reservation;
+    bool usage_factor_safe;
+} qos;
+
+/* When something holds, over [start, end). A date is Unix time; a bare number is already on the workload's clock. */
+typedef struct period {
+    sim_time start;
+    sim_time end; /* SIM_NEVER if open */
+    bool is_unix_time;
+} period;
+
+typedef struct reservation {
+    char *name;
+    bitset *nodes;
+    period when;
+    sim_time repeat; /* DAY for DAILY and so on; 0 is once */
+    GStrv users;     /* a leading '-' denies, as in Slurm */
+    GStrv accounts;
+    bool maintenance;
+} reservation;
+
+typedef struct outage {
+    bitset *nodes;
+    period when;
+    bool drains; /* running jobs may finish; otherwise they fail and are requeued */
+} outage;
+
+typedef struct cluster {
+    char *name;
+    settings settings;
+    node *nodes; /* in Slurm's order, by name */
+    pool *pools;
+    partition *partitions;
+    qos *qos; /* never empty: "normal" is added to a site that defines none */
+    reservation *reservations;
+    outage *outages;
+    int32_t node_count;
+    int32_t pool_count;
+    int32_t partition_count;
+    int32_t qos_count;
+    int32_t reservation_count;
+    int32_t outage_count;
+    int32_t default_partition;
+    char *gpu_types[MAX_GPU_TYPES]; /* "" for GPUs declared with no type */
+    int32_t gpu_type_count;
+    tres_amounts total;
+    account_tree *accounts;
+    GPtrArray *routes;          /* of route (route.h), in order */
+    bool is_bare_pool;          /* made up for a trace that came with no site */
+    struct site_source *source; /* the text that it was read from, which is what a result file stores */
+    notes *notes;
+    struct cluster_index *index;
+} cluster;
+
+/* Reference counted, atomically. */
+cluster *cluster_ref(const cluster *self);
+void cluster_unref(cluster *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cluster, cluster_unref)
+
+/* Each gives -1 for an unknown name. */
+int32_t cluster_find_node(const cluster *self, const char *name);
+int32_t cluster_find_pool(const cluster *self, const char *name);
+int32_t cluster_find_partition(const cluster *self, const char *name);
+int32_t cluster_find_qos(const cluster *self, const char *name);
+int32_t cluster_find_reservation(const cluster *self, const char *name);
+int32_t cluster_find_gpu_type(const cluster *self, const char *name);
+
+/* The nodes that have a feature, or NULL if none does. */
+const bitset *cluster_nodes_with_feature(const cluster *self, const char *feature);
+
+/* Appends the nodes to `out` as a hostlist. */
+void cluster_append_nodes(const cluster *self, const bitset *nodes, GString *out);
+void cluster_append_spans(const cluster *self, const node_span *spans, uint32_t count, GString *out);
+
+/* The totals of an allocation, with TRES_BILLING left at 0. */
+void cluster_sum_spans(const cluster *self, const node_span *spans, uint32_t count, tres_amounts *total);
+
+/* What `held` costs an hour in a partition, not truncated and before any UsageFactor. */
+double cluster_billing(const cluster *self, int32_t partition_index, const tres_amounts *held);

@@ -1,0 +1,46 @@
+/* The limits that an association or a QOS can carry. */
+#pragma once
+
+#include "models/cluster/resources.h"
+
+#define NO_LIMIT (-1)
+
+/* On an association, the PER_USER limits are MaxJobs, MaxSubmitJobs and MaxJobsAccrue. */
+typedef enum count_limit {
+    LIMIT_GRP_JOBS,
+    LIMIT_GRP_SUBMIT,
+    LIMIT_GRP_ACCRUE,
+    LIMIT_GRP_WALL,     /* seconds */
+    LIMIT_WALL_PER_JOB, /* seconds */
+    LIMIT_JOBS_PER_USER,
+    LIMIT_SUBMIT_PER_USER,
+    LIMIT_ACCRUE_PER_USER,
+    LIMIT_JOBS_PER_ACCOUNT,
+    LIMIT_SUBMIT_PER_ACCOUNT,
+    LIMIT_ACCRUE_PER_ACCOUNT,
+    COUNT_LIMIT_KINDS,
+} count_limit;
+
+typedef enum tres_limit {
+    LIMIT_GRP_TRES,
+    LIMIT_GRP_TRES_MINS,
+    LIMIT_GRP_TRES_RUN_MINS,
+    LIMIT_TRES_PER_JOB,
+    LIMIT_TRES_PER_NODE,
+    LIMIT_TRES_MINS_PER_JOB,
+    LIMIT_TRES_PER_USER,
+    LIMIT_TRES_PER_ACCOUNT,
+    LIMIT_TRES_RUN_MINS_PER_USER,
+    LIMIT_TRES_RUN_MINS_PER_ACCOUNT,
+    LIMIT_MIN_TRES_PER_JOB,
+    TRES_LIMIT_KINDS,
+} tres_limit;
+
+/* As written on its owner, with nothing inherited. Whatever is not set is NO_LIMIT. */
+typedef struct limit_set {
+    int64_t count[COUNT_LIMIT_KINDS];
+    tres_amounts tres[TRES_LIMIT_KINDS];
+} limit_set;
+
+/* Nothing set. Release with g_free. */
+limit_set *limit_set_new(void);

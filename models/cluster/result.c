@@ -1,0 +1,44 @@
+#include "models/cluster/result.h"
+
+run_options run_options_default(void)
+{
+    return (run_options){.policy = "slurm", .seed = 1, .warm_start = SIM_NEVER};
+}
+
+result *result_new(const cluster *site, const workload *jobs, const run_options *options)
+{
+    result *self = g_new0(result, 1);
+    self->cluster = cluster_ref(site);
+    self->workload = workload_ref(jobs);
+    self->options = *options;
+    self->options.policy = g_strdup(options->policy);
+    self->options.order = g_strdup(options->order);
+    self->accounts = account_tree_copy(site->accounts);
+    self->outcomes = g_new0(job_outcome, jobs->job_count);
+    self->notes = notes_new();
+    return self;
+}
+
+void result_free(result *self)
+{
+    if (!self)
+        return;
+    cluster_unref(self->cluster);
+    workload_unref(self->workload);
+    g_free((char *)self->options.policy);
+    g_free((char *)self->options.order);
+    account_tree_free(self->accounts);
+    g_free(self->outcomes);
+    g_free(self->attempts);
+    g_free(self->spans);
+    g_free(self->closures);
+    notes_free(self->notes);
+    g_free(self);
+}
+
+sim_time result_epoch(const result *self)
+{
+    if (self->cluster->settings.epoch != SIM_NEVER)
+        return self->cluster->settings.epoch;
+    return self->workload->epoch == NOT_GIVEN ? 0 : self->workload->epoch;
+}

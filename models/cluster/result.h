@@ -1,0 +1,140 @@
+/* The result table: what became of each job, with one row for each attempt. It holds on to the inputs that gave it. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+#include "models/cluster/reason.h"
+#include "models/cluster/workload.h"
+
+/* What becomes of a job that the layout cannot take. */
+typedef enum unfit_rule {
+    UNFIT_REJECT,  /* as Slurm: refused, or left pending */
+    UNFIT_REROUTE, /* to another partition that can take it */
+    UNFIT_CLAMP,   /* cut down to the limits */
+    UNFIT_SPLIT,   /* run as a chain of pieces within the limits */
+} unfit_rule;
+
+/* With a cluster and a workload, these settle a run. */
+typedef struct run_options {
+    const char *policy; /* "slurm", "fcfs", "easy", "conservative", "replan" or a plugin's path */
+    const char *order;  /* the queue's order under a textbook policy; NULL is arrival order */
+    uint64_t seed;
+    bool raise_overruns; /* lift the limit of a job that would outrun it */
+    unfit_rule unfit;
+    bool feedback;       /* users wait for their earlier jobs before they submit more */
+    sim_time warm_start; /* begin here, with the jobs that the log has running and waiting; SIM_NEVER is a cold start */
+    sim_time warm_up;    /* seconds at the start that are left out of the figures */
+} run_options;
+
+run_options run_options_default(void);
+
+#define NO_ATTEMPT UINT32_MAX
+
+typedef enum started_by {
+    STARTED_BY_MAIN_PASS, /* or in its turn, under a textbook policy */
+    STARTED_BY_BACKFILL,
+    STARTED_BY_WARM_START,
+} started_by;
+
+/* A job holds its spans over [start, end). */
+typedef struct attempt {
+    sim_time eligible;
+    sim_time start;
+    sim_time end;
+    double billing; /* per hour, before the QOS's UsageFactor */
+    job_index job;
+    uint32_t next; /* the job's next attempt, or NO_ATTEMPT */
+    uint32_t first_span;
+    uint32_t span_count;
+    int32_t time_limit;
+    int32_t lost_seconds;   /* of this attempt, those that an interruption threw away or a restart took */
+    job_index preempted_by; /* NO_JOB unless preempted */
+    int16_t partition;
+    uint8_t state;      /* job_state */
+    uint8_t started_by; /* started_by */
+} attempt;
+
+typedef enum outcome_flag {
+    OUTCOME_OVERRAN = 1 << 0, /* its run time exceeds its limit, so it was cut or the limit was raised */
+    OUTCOME_REROUTED = 1 << 1,
+    OUTCOME_CLAMPED = 1 << 2,
+    OUTCOME_SPLIT = 1 << 3,
+} outcome_flag;
+
+/* Indexes are -1 where a rejected job has none. */
+typedef struct job_outcome {
+    sim_time submit;        /* the workload's, unless feedback moved it */
+    sim_time eligible;      /* first; SIM_NEVER if never */
+    uint32_t first_attempt; /* NO_ATTEMPT if it never started */
+    int32_t association;    /* into the result's account tree */
+    int32_t time_limit;     /* with defaults applied */
+    int16_t partition;      /* of its last attempt, else the first that it named */
+    int16_t qos;
+    uint16_t reason; /* why it was rejected or is still pending */
+    uint8_t state;   /* job_state: its last attempt's, or PENDING, CANCELLED or REJECTED */
+    uint8_t flags;   /* of outcome_flag */
+} job_outcome;
+
+/* Neighbouring nodes that were out of ordinary use over [start, end), on the workload's clock. */
+typedef struct closure {
+    sim_time start;
+    sim_time end;
+    int32_t first_node;
+    int32_t node_count;
+    int32_t reservation; /* -1 for an outage */
+    bool drains;         /* an outage that let running jobs finish */
+} closure;
+
+typedef struct result {
+    cluster *cluster;
+    workload *workload;
+    run_options options;    /* owns its strings */
+    account_tree *accounts; /* the cluster's, with the users and accounts that the workload added */
+    job_outcome *outcomes;  /* one for each job of the workload */
+    attempt *attempts;      /* in order of start */
+    node_span *spans;
+    closure *closures; /* in order of start; nodes that are down throughout are not listed */
+    uint32_t attempt_count;
+    uint32_t span_count;
+    uint32_t closure_count;
+    notes *notes; /* of the run alone; the cluster and the workload have their own */
+} result;
+
+/* Zeroed outcomes, no attempts, and a copy of the cluster's account tree. The arrays are released with g_free. */
+result *result_new(const cluster *site, const workload *jobs, const run_options *options);
+void result_free(result *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(result, result_free)
+
+/* Unix time of the workload's second 0: the Epoch setting, else the workload's own, else 0. */
+sim_time result_epoch(const result *self);
+
+/* NULL if the job never started. */
+static inline const attempt *result_first_attempt(const result *self, job_index index)
+{
+    const uint32_t first = self->outcomes[index].first_attempt;
+    return first == NO_ATTEMPT ? NULL : &self->attempts[first];
+}
+
+static inline const attempt *result_next_attempt(const result *self, const attempt *before)
+{
+    return before->next == NO_ATTEMPT ? NULL : &self->attempts[before->next];
+}
+
+typedef struct allocation_size {
+    int64_t cpus;
+    int64_t mem_mib;
+    int64_t gpus;
+    int64_t nodes;
+} allocation_size;
+
+static inline allocation_size result_allocation(const result *self, const attempt *run)
+{
+    allocation_size size = {0};
+    for (uint32_t i = 0; i < run->span_count; i++) {
+        const node_span *span = &self->spans[run->first_span + i];
+        size.cpus += (int64_t)span->node_count * span->each.cpus;
+        size.mem_mib += (int64_t)span->node_count * span->each.mem_mib;
+        size.gpus += (int64_t)span->node_count * node_share_gpus(&span->each);
+        size.nodes += span->node_count;
+    }
+    return size;
+}

@@ -1,0 +1,155 @@
+/* The job table: what users submitted, before any cluster has judged it. Rows are in input order. Jobs that ask for
+ * the same thing share one request, which keeps a row small and lets the engine resolve each request once. */
+#pragma once
+
+#include "models/base/names.h"
+#include "models/base/notes.h"
+#include "models/cluster/job_state.h"
+#include "models/cluster/settings.h"
+
+enum {
+    MAX_JOBS = 200000000,
+};
+
+typedef uint32_t job_index;
+#define NO_JOB UINT32_MAX
+
+typedef enum gpu_basis {
+    GPUS_NONE,
+    GPUS_PER_JOB,  /* -G */
+    GPUS_PER_NODE, /* --gres, --gpus-per-node */
+    GPUS_PER_TASK,
+} gpu_basis;
+
+typedef enum request_flag {
+    REQUEST_EXCLUSIVE = 1 << 0,
+    REQUEST_HOLD = 1 << 1,
+    REQUEST_NO_REQUEUE = 1 << 2,
+    REQUEST_REQUEUE = 1 << 3,
+    REQUEST_CONTIGUOUS = 1 << 4,
+    REQUEST_KILL_ON_INVALID_DEPENDENCY = 1 << 5,
+    REQUEST_FROM_SWF = 1 << 6, /* only a count of processors: it knows nothing of this cluster's partitions or nodes */
+} request_flag;
+
+/* sbatch's options as typed. All zero asks for nothing, and 0 or NO_NAME means not given. Every member is 32 bits
+ * wide, so that requests are compared as bytes. */
+typedef struct request {
+    int32_t min_nodes;
+    int32_t max_nodes; /* -N 2 sets both */
+    int32_t tasks;
+    int32_t cpus_per_task;
+    int32_t tasks_per_node;
+    int32_t min_cpus_per_node;
+    memory_amount memory;
+    gpu_basis gpu_basis;
+    int32_t gpus;
+    name_id gpu_type;
+    int32_t cpus_per_gpu;
+    name_id partitions; /* "a,b" */
+    name_id qos;
+    name_id constraint;
+    name_id required_nodes; /* hostlist */
+    name_id excluded_nodes;
+    name_id reservation;
+    name_id parallel_environment; /* --pe NAME SLOTS, with the slots in `tasks` */
+    name_id swf_queue;            /* SWF field 15, as text */
+    name_id swf_partition;        /* SWF field 16 */
+    int32_t time_min;             /* seconds */
+    int32_t nice;
+    uint32_t flags; /* of request_flag */
+} request;
+
+typedef enum dependency_kind {
+    AFTER_START,
+    AFTER_ANY,
+    AFTER_OK,
+    AFTER_NOT_OK,
+    AFTER_CORRESPONDING,
+    AFTER_SINGLETON, /* names no job */
+} dependency_kind;
+
+typedef struct dependency {
+    int64_t job_id;
+    int32_t array_task; /* NOT_GIVEN is the whole job or array */
+    int32_t delay;      /* seconds, for after:ID+MINUTES */
+    dependency_kind kind;
+} dependency;
+
+/* What few jobs have, kept out of the main table. */
+typedef struct job_detail {
+    sim_time begin;           /* not eligible before; NOT_GIVEN if at once */
+    int64_t preceding_job_id; /* SWF field 17, or NOT_GIVEN */
+    int32_t think_time;       /* SWF field 18, or NOT_GIVEN */
+    int32_t array_throttle;   /* 0 is none */
+    uint32_t first_dependency;
+    uint32_t dependency_count;
+    bool any_dependency_suffices; /* joined by '?' */
+    int32_t recorded_attempts;    /* 0 if unknown */
+    int64_t recorded_cpu_seconds; /* over all recorded attempts, or NOT_GIVEN */
+    name_id recorded_nodes;       /* hostlist */
+} job_detail;
+
+typedef struct job {
+    int64_t id; /* need not be unique: array tasks share one, and sites reuse them */
+    sim_time submit;
+    int32_t run_time;      /* at speed 1, if nothing stops it */
+    int32_t time_limit;    /* seconds as asked, NOT_GIVEN or TIME_UNLIMITED */
+    int32_t recorded_wait; /* submission to first start in the log, or NOT_GIVEN */
+    int32_t array_task;    /* NOT_GIVEN unless an array task; the tasks of an array are neighbours */
+    uint32_t request;
+    uint32_t detail; /* 0 is the detail that sets nothing */
+    name_id user;    /* NO_NAME if unknown, here and below */
+    name_id account;
+    name_id name;
+    uint8_t recorded_state; /* job_state */
+} job;
+
+typedef enum workload_format {
+    WORKLOAD_SWF,
+    WORKLOAD_SACCT,
+    WORKLOAD_JOB_LIST,
+    WORKLOAD_GENERATED,
+} workload_format;
+
+typedef struct workload {
+    char *label; /* the file's name or the generator's description */
+    workload_format format;
+    job *jobs;
+    request *requests;
+    job_detail *details;
+    dependency *dependencies;
+    uint32_t job_count;
+    uint32_t request_count;
+    uint32_t detail_count;
+    uint32_t dependency_count;
+    names *names;
+    int64_t skipped;    /* rows that gave no job; with job_count, all that was read */
+    int64_t processors; /* the machine's size if the file says, else NOT_GIVEN */
+    sim_time epoch;     /* Unix time of second 0 if known (0 for sacct), else NOT_GIVEN */
+    notes *notes;
+    struct workload_storage *storage;
+} workload;
+
+workload *workload_new(const char *label, workload_format format);
+/* All of `self` but its jobs, so that a row can be copied across unchanged. */
+workload *workload_new_like(const workload *self);
+/* Reference counted, atomically. A workload that is shared must no longer be changed. */
+workload *workload_ref(const workload *self);
+void workload_unref(workload *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(workload, workload_unref)
+
+/* A row and a detail with nothing given. */
+job job_blank(void);
+job_detail job_detail_blank(void);
+
+/* Makes room for exactly that many jobs, where doubling would waste memory. */
+void workload_reserve(workload *self, uint32_t job_count);
+/* Fails only past MAX_JOBS. */
+bool workload_add_job(workload *self, const job *row, GError **error);
+/* Each returns the index to store. Equal requests get the same one. */
+uint32_t workload_intern_request(workload *self, const request *asked);
+uint32_t workload_add_detail(workload *self, const job_detail *detail);
+uint32_t workload_add_dependency(workload *self, const dependency *condition);
+
+/* "12", or "12_3" for an array task. */
+short_text job_id_text(const job *row);

@@ -1,0 +1,18 @@
+models_sources = files(
+  'base/bitset.c',
+  'base/error.c',
+  'base/names.c',
+  'base/notes.c',
+  'cluster/job_state.c',
+  'cluster/reason.c',
+  'cluster/result.c',
+  'cluster/workload.c',
+)
+
+models_uses = [glib, zlib, libm]
+models = declare_dependency(
+  link_with: static_library('models', models_sources, include_directories: root, dependencies: models_uses,
+    c_args: strict, gnu_symbol_visibility: 'hidden'),
+  include_directories: root,
+  dependencies: models_uses,
+)

@@ -1,0 +1,33 @@
+/* A request as sbatch and the controller resolve it for one partition: defaults and maxima applied, names turned into
+ * node sets. Jobs that ask alike share one demand, which lives as long as the run. */
+#pragma once
+
+#include "models/base/bitset.h"
+#include "models/cluster/workload.h"
+
+typedef struct demand {
+    uint32_t index; /* dense, for tables kept by others */
+    int32_t partition;
+    int32_t min_nodes;     /* at least 1 */
+    int32_t max_nodes;     /* INT32_MAX if open */
+    bool wants_most_nodes; /* -N gave a range: take as many as are free, up to max_nodes */
+    bool exclusive;        /* takes every CPU and GPU of its nodes */
+    bool contiguous;
+    int32_t tasks;          /* 0: each node gets tasks_per_node tasks, or one */
+    int32_t tasks_per_node; /* if not 0, every node gets exactly this many, even past `tasks` in all */
+    int32_t cpus_per_task;  /* at least 1 */
+    int32_t min_cpus_per_node;
+    memory_amount memory; /* MEMORY_NOT_GIVEN only where memory is not counted and none was asked */
+    gpu_basis gpu_basis;
+    int32_t gpus;
+    int32_t gpu_type;     /* or ANY_GPU_TYPE */
+    int32_t cpus_per_gpu; /* 0 if none */
+    /* The partition's nodes that have the features, are not excluded, and when idle could hold a part of the job. */
+    const bitset *nodes;
+    const bitset *required; /* -w; NULL if none */
+    /* -C '[a|b]': all of the job's nodes come from one of these, tried in order. */
+    const bitset *const *alternatives;
+    int32_t alternative_count;
+    tres_amounts requested; /* Slurm's ReqTRES, which priority and limits see before nodes are chosen */
+    int32_t least_cpus;     /* no allocation has fewer */
+} demand;

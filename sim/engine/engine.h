@@ -1,0 +1,71 @@
+/* The engine owns the clock and the state of jobs and nodes; a policy only decides who starts.
+ *
+ * Within one second: jobs end, nodes go out of use or come back, jobs arrive, jobs become eligible, and then the policy
+ * runs. A job that ends in the second in which it started brings the engine round to that second once more. */
+#pragma once
+
+#include "models/cluster/result.h"
+#include "sim/engine/observer.h"
+#include "sim/priority/fair_share.h"
+
+/* Only job_queued and schedule are required. */
+typedef struct policy {
+    void *state;
+    /* The job is eligible, for the first time or after a requeue. Not called for one barred from all partitions. */
+    void (*job_queued)(void *state, live_job *job);
+    /* Its accrues_from has just been set. */
+    void (*job_accrues)(void *state, live_job *job);
+    /* Called from within engine_start, and for the jobs of a warm start, which were never queued. */
+    void (*job_started)(void *state, live_job *job);
+    /* Its nodes are free again. The fields for a running job still hold. */
+    void (*job_stopped)(void *state, live_job *job);
+    /* An outage or a reservation began or ended. */
+    void (*nodes_changed)(void *state);
+    /* A job was accepted, whether eligible or not. */
+    void (*job_submitted)(void *state, live_job *job);
+    /* Runs in every second in which something happened, and at next_wakeup. False ends the run with the error. */
+    bool (*schedule)(void *state, GError **error);
+    /* A second after now, or SIM_NEVER. The run ends when nothing else is to come and this is SIM_NEVER. */
+    sim_time (*next_wakeup)(void *state);
+    void (*free)(void *state);
+} policy;
+
+/* With `slurm_timing`, limits are whole minutes and are enforced at Slurm's periodic check, and a requeued job waits
+ * out Slurm's delay. Otherwise a job is cut at the very second. `watcher` may be NULL. */
+engine *engine_new(const cluster *site, const workload *jobs, const run_options *options, bool slurm_timing,
+                   const observer *watcher);
+void engine_free(engine *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(engine, engine_free)
+
+/* Runs to the end, once. The caller owns the result. */
+result *engine_run(engine *self, const policy *decider, GError **error);
+
+sim_time engine_now(const engine *self);
+sim_time engine_controller_start(const engine *self);
+const cluster *engine_cluster(const engine *self);
+const account_tree *engine_accounts(const engine *self);
+/* For a policy's notes. */
+notes *engine_notes(engine *self);
+/* "12" or "12_3", for messages. */
+short_text engine_job_id(const engine *self, const live_job *job);
+
+/* What is free on each node, and the nodes that no outage has closed. */
+const node_share *engine_available(const engine *self);
+const bitset *engine_nodes_up(const engine *self);
+/* Where a running job is. Valid until the next start. */
+placement engine_placement_of(const engine *self, const live_job *job);
+
+/* Usage is kept only from the first call on, so a policy that needs it asks before the run. */
+fair_share *engine_fair_share(engine *self);
+
+/* The limit of an association or QOS that stops the job now, or REASON_NONE. */
+reason engine_limit_on(const engine *self, const live_job *job, const job_option *option);
+
+/* Starts a queued job in the first of its partitions that can take it now, on the nodes that Slurm would choose, with
+ * due regard to limits, outages and reservations. Otherwise returns why not: REASON_RESOURCES or another. */
+reason engine_try_start(engine *self, live_job *job, started_by how);
+
+/* For observers: whether this pass must leave nothing out, why a job waits, and when it is expected to start. */
+bool engine_is_thorough(const engine *self);
+void engine_set_reason(engine *self, live_job *job, reason why);
+void engine_announce_plan(const engine *self, const live_job *job, sim_time start, const placement *nodes);

@@ -1,0 +1,5 @@
+subdir('priority')
+subdir('engine')
+subdir('policy')
+subdir('experiment')
+subdir('cli')

@@ -1,0 +1,9 @@
+/* A run, as a pure function: the same inputs give the same result, on any thread. */
+#pragma once
+
+#include "models/cluster/result.h"
+#include "sim/engine/observer.h"
+
+/* `watcher` may be NULL. Fails on an unknown policy, a faulty order or a plugin's illegal decision. */
+result *simulate(const cluster *site, const workload *jobs, const run_options *options, const observer *watcher,
+                 GError **error);

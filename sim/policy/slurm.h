@@ -1,0 +1,7 @@
+/* Slurm's scheduler: the main pass and the backfill pass, each on its timers, over one queue ordered by priority. */
+#pragma once
+
+#include "sim/engine/engine.h"
+
+/* The engine must have been made with slurm_timing. */
+policy slurm_policy_new(engine *state);

@@ -1,0 +1,29 @@
+criterion = dependency('criterion', include_type: 'system', required: false)
+if not criterion.found()
+  subdir_done()
+endif
+
+support_sources = files(
+  'support/support.c',
+)
+subdir('reference')
+
+test_args = [
+  '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+  '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+]
+# Without these, a leak or undefined behaviour would pass with exit status 0.
+test_env = {
+  'ASAN_OPTIONS': 'abort_on_error=1',
+  'UBSAN_OPTIONS': 'halt_on_error=1:abort_on_error=1',
+  'G_SLICE': 'always-malloc',
+}
+support = static_library('support', support_sources, reference_sources, dependencies: [criterion, experiment],
+  c_args: test_args, build_by_default: false)
+
+foreach suite : ['models', 'workloads', 'analysis', 'sim', 'cli']
+  subdir(suite)
+  program = executable('test-' + suite, suite_sources, dependencies: [criterion, experiment], link_with: support,
+    c_args: test_args, override_options: ['optimization=0'], build_by_default: false)
+  test(suite, program, env: test_env, depends: qwhatif, timeout: 300)
+endforeach

@@ -1,0 +1,2 @@
+reference_sources = files(
+)
