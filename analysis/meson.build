@@ -1,4 +1,7 @@
 analysis_sources = files(
+  'csv.c',
+  'json.c',
+  'text_table.c',
 )
 
 analysis_uses = [models, gsl, hdf5, jansson]

@@ -3,6 +3,7 @@ models_sources = files(
   'base/error.c',
   'base/names.c',
   'base/notes.c',
+  'base/staged_file.c',
   'cluster/job_state.c',
   'cluster/reason.c',
   'cluster/result.c',
