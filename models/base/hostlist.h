@@ -5,7 +5,11 @@
 
 enum {
     HOSTLIST_MAX_NAMES = 1000000,
+    HOSTLIST_MAX_NAME_LENGTH = 255,
 };
+
+/* Checks a list and counts its names, without making them. */
+bool hostlist_count(const char *text, int64_t *count, GError **error);
 
 /* The names in the order written, or NULL. A list that would pass HOSTLIST_MAX_NAMES is refused before expansion. */
 GPtrArray *hostlist_expand(const char *text, GError **error);

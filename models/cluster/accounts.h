@@ -41,7 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(account_tree, account_tree_free)
 int32_t account_tree_add_account(account_tree *self, int32_t parent, const char *account);
 int32_t account_tree_add_user(account_tree *self, int32_t parent, const char *user, int32_t partition);
 
-/* -1 if there is none. */
+/* As in Slurm, the letter case of an account does not matter. -1 if there is none. */
 int32_t account_tree_find_account(const account_tree *self, const char *account);
 /* A NULL account means the user's default. An association for `partition` wins over one for all. -1 if there is none.
  */

@@ -1,0 +1,44 @@
+/* What an allocation adds up to, and what it costs. */
+#include "models/cluster/cluster.h"
+
+static void add_typed_gpus(const cluster *self, const node_span *span, tres_amounts *total)
+{
+    for (int32_t i = span->first_node; i < span->first_node + span->node_count; i++)
+        for (int slot = 0; slot < MAX_GPU_TYPES_PER_NODE; slot++)
+            if (span->each.gpus[slot])
+                total->of[TRES_FIRST_GPU_TYPE + self->nodes[i].gpu_types[slot]] += span->each.gpus[slot];
+}
+
+void cluster_sum_spans(const cluster *self, const node_span *spans, uint32_t count, tres_amounts *total)
+{
+    *total = (tres_amounts){{0}};
+    for (const node_span *span = spans; count > 0; span++, count--) {
+        const int64_t nodes = span->node_count;
+        const int32_t gpus = node_share_gpus(&span->each);
+        total->of[TRES_NODE] += nodes;
+        total->of[TRES_CPU] += nodes * span->each.cpus;
+        total->of[TRES_MEM] += nodes * span->each.mem_mib;
+        total->of[TRES_GPU] += nodes * gpus;
+        if (gpus)
+            add_typed_gpus(self, span, total);
+    }
+}
+
+double cluster_billing(const cluster *self, int32_t partition_index, const tres_amounts *held)
+{
+    if (partition_index < 0 || !self->partitions[partition_index].has_billing_weights)
+        return (double)held->of[TRES_CPU];
+
+    const tres_weights *weights = &self->partitions[partition_index].billing_weights;
+    const billing_mode mode = self->settings.priority.billing;
+    double largest = 0;
+    double sum = 0;
+    for (int tres = 0; tres < TRES_FIRST_GPU_TYPE + self->gpu_type_count; tres++) {
+        const double term = tres == TRES_BILLING ? 0 : weights->of[tres] * (double)held->of[tres];
+        if (mode == BILLING_MAX || (mode == BILLING_MAX_PLUS_GRES && tres < TRES_GPU))
+            largest = MAX(largest, term);
+        else
+            sum += term;
+    }
+    return largest + sum;
+}
