@@ -1,4 +1,12 @@
 analysis_sources = files(
+  'causes.c',
+  'charts/chart.c',
+  'charts/heat_map.c',
+  'charts/plot.c',
+  'charts/rows.c',
+  'charts/scale.c',
+  'charts/svg.c',
+  'core_map.c',
   'csv.c',
   'json.c',
   'text_table.c',
