@@ -1,0 +1,52 @@
+/* From what a user asks for to a result, with every default in one place. Files are read once, into a pantry; any
+ * number of runs may then be made from it, on any threads, by recipes that differ in all but the files they name. */
+#pragma once
+
+#include "models/conf/site.h"
+#include "sim/policy/simulate.h"
+#include "workloads/generate.h"
+#include "workloads/shaping.h"
+#include "workloads/trace.h"
+
+/* Owns nothing, so it is copied by assignment. */
+typedef struct recipe {
+    /* What pantry_load reads. */
+    const char *site;   /* a preset, folder or slurm.conf; NULL for one that suits the trace, or campus with no trace */
+    const char *usage;  /* an sshare dump, or NULL */
+    int64_t processors; /* with no site, the size of the bare pool; 0 takes it from the trace */
+    const char *trace;  /* NULL generates the jobs */
+    trace_options reading;
+
+    /* What may differ from run to run. */
+    const char *const *changes;  /* --set lines, ending with NULL; may be NULL */
+    generator_options generator; /* beside a trace, only MODEL_RESAMPLE has an effect */
+    shaping shaping;
+    run_options run; /* a NULL policy is easy on a bare pool and slurm elsewhere; the seed also drives the generator */
+} recipe;
+
+recipe recipe_default(void);
+
+/* Immutable once loaded. */
+typedef struct pantry {
+    site_source *site;  /* without the changes; NULL for a bare pool */
+    int64_t processors; /* of the bare pool */
+    workload *trace;    /* as read; NULL if the jobs are generated */
+} pantry;
+
+pantry *pantry_load(const recipe *wanted, GError **error);
+void pantry_free(pantry *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(pantry, pantry_free)
+
+/* The run's options, with the policy filled in. Its strings are the recipe's. */
+run_options recipe_options(const recipe *self, const pantry *stock);
+
+/* The site with the changes applied. */
+cluster *recipe_cluster(const recipe *self, const pantry *stock, GError **error);
+
+/* The jobs, generated and shaped. They depend on the generator, the shaping and the seed, and on nothing else in the
+ * recipe: generated jobs are fitted to the site as it is before the changes, so that layouts meet the same demand. A
+ * trace that needs no change is shared, not copied. */
+workload *recipe_workload(const recipe *self, const pantry *stock, GError **error);
+
+/* All three, and the simulation. `watcher` may be NULL. */
+result *recipe_run(const recipe *self, const pantry *stock, const observer *watcher, GError **error);
