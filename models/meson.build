@@ -1,3 +1,5 @@
+embed = find_program('base/embed.py')
+
 models_sources = files(
   'base/bitset.c',
   'base/caseless.c',
@@ -14,6 +16,7 @@ models_sources = files(
   'cluster/limits.c',
   'cluster/reason.c',
   'cluster/result.c',
+  'cluster/route.c',
   'cluster/workload.c',
 )
 
