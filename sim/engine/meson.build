@@ -1,4 +1,10 @@
 engine_sources = files(
+  'admission.c',
+  'constraint.c',
+  'request_shape.c',
+  'resolver.c',
+  'roster.c',
+  'submission.c',
 )
 
 engine_uses = [priority, gsl]

@@ -1,0 +1,340 @@
+#include "sim/engine/admission.h"
+
+#include "models/cluster/route.h"
+#include "sim/engine/roster.h"
+#include "sim/engine/submission.h"
+
+#include <string.h>
+
+struct admission {
+    const result *run;
+    const cluster *site;
+    bool whole_minutes;
+    roster *roster;
+    resolver *resolver;
+    submission **submissions; /* by request: a short chain, made as jobs need it */
+    uint64_t *routes;         /* by request: a bit for each rule that suits it; NULL if the site has no rules */
+    job_option *options;      /* of the latest verdict */
+    uint32_t liberties;       /* likewise */
+    int64_t liberty_counts[LIBERTY_COUNT];
+};
+
+/* A job on its way through admission. The unfit rule changes it and tries again. */
+typedef struct applicant {
+    const job *row;
+    submission_key key;
+    int32_t time_limit; /* or NOT_GIVEN */
+    int32_t run_time;
+} applicant;
+
+/* A job that names its partition is routed only for the placement of its parallel environment. */
+static uint64_t routes_for(const result *run, const request *asked)
+{
+    const GPtrArray *routes = run->cluster->routes;
+    uint64_t suitable = 0;
+    for (guint i = 0; i < routes->len; i++) {
+        const route *rule = g_ptr_array_index(routes, i);
+        if ((asked->partitions == NO_NAME || rule->parallel_environments) &&
+            route_suits_request(rule, asked, run->workload->names))
+            suitable |= UINT64_C(1) << i;
+    }
+    return suitable;
+}
+
+admission *admission_new(result *run, bool whole_minutes)
+{
+    const workload *jobs = run->workload;
+    admission *self = g_new(admission, 1);
+    *self = (admission){
+        .run = run,
+        .site = run->cluster,
+        .whole_minutes = whole_minutes,
+        .roster = roster_new(run),
+        .resolver = resolver_new(run->cluster, jobs->names),
+        .submissions = g_new0(submission *, jobs->request_count),
+        .options = g_new(job_option, (gsize)run->cluster->partition_count),
+    };
+    if (run->cluster->routes && run->cluster->routes->len > 0) {
+        self->routes = g_new(uint64_t, jobs->request_count);
+        for (uint32_t i = 0; i < jobs->request_count; i++)
+            self->routes[i] = routes_for(run, &jobs->requests[i]);
+    }
+    return self;
+}
+
+void admission_free(admission *self)
+{
+    if (!self)
+        return;
+    for (uint32_t i = 0; i < self->run->workload->request_count; i++)
+        for (submission *next, *known = self->submissions[i]; known; known = next) {
+            next = known->next;
+            g_free(known);
+        }
+    roster_free(self->roster);
+    resolver_free(self->resolver);
+    g_free(self->submissions);
+    g_free(self->routes);
+    g_free(self->options);
+    g_free(self);
+}
+
+static int16_t choose_route(const admission *self, const job *row)
+{
+    const run_options *options = &self->run->options;
+    const bool by_run_time =
+        row->time_limit == NOT_GIVEN || (options->raise_overruns && row->run_time > row->time_limit);
+    for (uint64_t left = self->routes[row->request]; left; left &= left - 1) {
+        const uint32_t index = (uint32_t)__builtin_ctzll(left);
+        const route *rule = g_ptr_array_index(self->site->routes, index);
+        const double draw = rule->share < 1 ? route_draw(options->seed, row, index) : 0;
+        if (route_suits_job(rule, by_run_time ? row->run_time : row->time_limit, draw))
+            return (int16_t)index;
+    }
+    return -1;
+}
+
+static inline const submission *submission_for(admission *self, uint32_t request_index, submission_key key)
+{
+    submission **link = &self->submissions[request_index];
+    while (*link && memcmp(&(*link)->key, &key, sizeof key) != 0)
+        link = &(*link)->next;
+    if (G_UNLIKELY(!*link))
+        *link = submission_new(self->run, self->resolver, &self->run->workload->requests[request_index], key);
+    return *link;
+}
+
+static inline int32_t rounded(const admission *self, int64_t seconds)
+{
+    if (self->whole_minutes)
+        seconds = MAX((seconds + MINUTE - 1) / MINUTE, 1) * MINUTE;
+    return (int32_t)MIN(seconds, TIME_UNLIMITED);
+}
+
+/* What sbatch says, under EnforcePartLimits, of a job that would otherwise wait with this reason. */
+static reason enforced_form(reason barred)
+{
+    switch (barred) {
+    case REASON_PARTITION_TIME_LIMIT:
+        return REASON_INVALID_TIME_LIMIT;
+    case REASON_PARTITION_NODE_LIMIT:
+        return REASON_INVALID_NODE_COUNT;
+    case REASON_PARTITION_CONFIG:
+        return REASON_TOO_MANY_CPUS;
+    case REASON_MAX_MEMORY:
+        return REASON_MEMORY_NOT_AVAILABLE;
+    case REASON_ACCOUNT_NOT_ALLOWED:
+        return REASON_INVALID_ACCOUNT;
+    case REASON_QOS_NOT_ALLOWED:
+        return REASON_INVALID_QOS;
+    default:
+        return REASON_NONE;
+    }
+}
+
+/* Sets the option's time limit. False if the partition does not allow it. */
+static bool settle_time_limit(const admission *self, const applicant *who, const admitted_job *verdict,
+                              job_option *option)
+{
+    const partition *part = &self->site->partitions[option->demand->partition];
+    int64_t limit = who->time_limit;
+    if (limit == NOT_GIVEN && part->default_time != NOT_GIVEN)
+        limit = part->default_time;
+    else if (limit == NOT_GIVEN)
+        limit = self->site->is_bare_pool ? MIN(who->run_time, part->max_time) : part->max_time;
+    option->time_limit = rounded(self, limit);
+
+    const int32_t most = rounded(self, part->max_time);
+    if (option->time_limit <= most || self->site->qos[verdict->qos].over_partition_time)
+        return true;
+    if (!verdict->time_min || verdict->time_min > most || self->site->settings.enforce.partition_limits)
+        return false;
+    option->time_limit = most;
+    return true;
+}
+
+/* Fills in one option, and returns why that partition would refuse the job. */
+static reason weigh_option(const admission *self, const applicant *who, const submission *sent, int32_t index,
+                           const admitted_job *verdict)
+{
+    const resolution *resolved = &sent->options[index];
+    const partition *part = &self->site->partitions[resolved->demand->partition];
+    job_option *option = &self->options[index];
+    *option = (job_option){.demand = resolved->demand, .barred = resolved->barred};
+    reason refusal = resolved->refusal;
+
+    if (!settle_time_limit(self, who, verdict, option) && option->barred != REASON_PARTITION_NODE_LIMIT) {
+        option->barred = REASON_PARTITION_TIME_LIMIT;
+        if (refusal == REASON_NODE_CONFIGURATION)
+            refusal = REASON_NONE;
+    }
+    if (part->allow_accounts || part->deny_accounts || part->allow_qos || part->deny_qos) {
+        const reason closed = roster_partition_bar(self->roster, verdict->association, verdict->qos, part);
+        option->barred = closed ? closed : option->barred;
+    }
+    /* The groups of an SWF trace are numbers, not this site's accounts. */
+    if (part->account_suffix && !(sent->flags & REQUEST_FROM_SWF) &&
+        !roster_has_suffix(self->roster, verdict->association, part))
+        refusal = REASON_INVALID_ACCOUNT;
+    if (refusal && !option->barred)
+        option->barred = REASON_BAD_CONSTRAINTS;
+    return refusal;
+}
+
+static reason weigh_options(const admission *self, const applicant *who, const submission *sent, admitted_job *verdict)
+{
+    const part_limit_check check = self->site->settings.enforce.partition_limits;
+    reason first_refusal = REASON_NONE;
+    bool accepted = false;
+    for (int32_t i = 0; i < sent->option_count; i++) {
+        reason refusal = weigh_option(self, who, sent, i, verdict);
+        const reason over_limit = check == PART_LIMITS_NO ? REASON_NONE : enforced_form(self->options[i].barred);
+        if (over_limit && check == PART_LIMITS_ALL)
+            return over_limit;
+        refusal = over_limit ? over_limit : refusal;
+        accepted |= !refusal;
+        first_refusal = first_refusal ? first_refusal : refusal;
+    }
+    verdict->option_count = accepted ? sent->option_count : 0;
+    return accepted ? REASON_NONE : first_refusal;
+}
+
+static reason examine(admission *self, applicant *who, admitted_job *verdict)
+{
+    const cluster *site = self->site;
+    const submission *sent = submission_for(self, who->row->request, who->key);
+    self->liberties = sent->liberties;
+    *verdict = (admitted_job){
+        .association = -1,
+        .qos = -1,
+        .reservation = sent->reservation,
+        .partition = sent->first_partition,
+        .run_time = who->run_time,
+        .time_min = sent->time_min ? rounded(self, sent->time_min) : 0,
+        .nice = sent->nice,
+        .may_requeue =
+            sent->flags & REQUEST_REQUEUE || (site->settings.job_requeue && !(sent->flags & REQUEST_NO_REQUEUE)),
+        .options = self->options,
+    };
+    verdict->association = roster_association(self->roster, who->row, sent->first_partition);
+    if (sent->first_partition < 0)
+        return sent->refusal;
+    if (verdict->association < 0)
+        return REASON_INVALID_ACCOUNT;
+    if (sent->refusal == REASON_INVALID_QOS ||
+        (verdict->qos = roster_qos(self->roster, verdict->association, sent->qos)) < 0)
+        return REASON_INVALID_QOS;
+    if (sent->refusal)
+        return sent->refusal;
+
+    const qos *level = &site->qos[verdict->qos];
+    if (sent->reservation < 0 && level->requires_reservation)
+        return REASON_INVALID_QOS;
+    if (sent->reservation >= 0 &&
+        !roster_may_use_reservation(self->roster, verdict->association, &site->reservations[sent->reservation]))
+        return REASON_RESERVATION_DENIED;
+    if (level->over_partition_max_nodes || level->over_partition_min_nodes) {
+        who->key.lifted = (int16_t)((level->over_partition_max_nodes ? LIFTS_MAX_NODES : 0) |
+                                    (level->over_partition_min_nodes ? LIFTS_MIN_NODES : 0));
+        sent = submission_for(self, who->row->request, who->key);
+    }
+    return weigh_options(self, who, sent, verdict);
+}
+
+/* Whether the job, as it now is, can start somewhere. */
+static bool fits(admission *self, applicant *who, admitted_job *verdict)
+{
+    verdict->refusal = examine(self, who, verdict);
+    for (int32_t i = 0; i < verdict->option_count; i++)
+        if (!verdict->options[i].barred)
+            return true;
+    return false;
+}
+
+/* The default partition is tried first, and those whose jobs can be preempted last. */
+static bool reroute(admission *self, applicant who, admitted_job *verdict)
+{
+    const cluster *site = self->site;
+    const bool by_tier = site->settings.preempt.type == PREEMPT_BY_PARTITION;
+    int64_t top_tier = 0;
+    for (int32_t i = 0; i < site->partition_count; i++)
+        top_tier = MAX(top_tier, site->partitions[i].tier);
+    for (int32_t round = 0; round < 3; round++)
+        for (int32_t i = 0; i < site->partition_count; i++) {
+            const partition *part = &site->partitions[i];
+            const bool preemptible = by_tier && part->tier < top_tier && part->preempt_mode != PREEMPT_MODE_OFF;
+            const int32_t turn = i == site->default_partition ? 0 : 1 + preemptible;
+            who.key.partition = (int16_t)i;
+            if (turn == round && fits(self, &who, verdict)) {
+                verdict->flags = OUTCOME_REROUTED;
+                return true;
+            }
+        }
+    return false;
+}
+
+/* Clamping drops what the partition cannot take. Splitting keeps the CPU time, as a chain of pieces. */
+static bool cut_down(admission *self, applicant who, admitted_job *verdict)
+{
+    const submission *whole = submission_for(self, who.row->request, who.key);
+    if (whole->refusal)
+        return false;
+    const int32_t asked_limit = who.time_limit;
+    const sim_time max_time = self->site->partitions[whole->first_partition].max_time;
+    who.time_limit = (int32_t)MIN(who.time_limit, max_time);
+    who.key.shrunk = 1;
+    if (!fits(self, &who, verdict))
+        return false;
+
+    const int64_t cpus_before = whole->options[0].demand->least_cpus;
+    const int64_t cpus_after = MIN(verdict->options[0].demand->least_cpus, cpus_before);
+    const bool splits =
+        self->run->options.unfit == UNFIT_SPLIT && (cpus_after < cpus_before || who.time_limit < asked_limit);
+    verdict->flags = splits ? OUTCOME_SPLIT : OUTCOME_CLAMPED;
+    if (!splits)
+        return true;
+    const int32_t limit = asked_limit == NOT_GIVEN ? verdict->options[0].time_limit : rounded(self, asked_limit);
+    const int64_t run_time = self->run->options.raise_overruns ? who.run_time : MIN(who.run_time, limit);
+    verdict->flags |= who.run_time > limit ? OUTCOME_OVERRAN : 0;
+    verdict->run_time = (int32_t)MIN((run_time * cpus_before + cpus_after - 1) / cpus_after, INT32_MAX - 1);
+    return true;
+}
+
+/* A limit is lifted after the partition has judged it, so that lifting never costs a job its place. */
+static void note_overrun(admission *self, admitted_job *verdict)
+{
+    for (int32_t i = 0; i < verdict->option_count; i++) {
+        job_option *option = &self->options[i];
+        if (option->barred || verdict->run_time <= option->time_limit)
+            continue;
+        verdict->flags |= OUTCOME_OVERRAN;
+        if (self->run->options.raise_overruns && !(verdict->flags & OUTCOME_CLAMPED))
+            option->time_limit = rounded(self, verdict->run_time);
+    }
+}
+
+void admission_judge(admission *self, job_index index, admitted_job *verdict)
+{
+    const job *row = &self->run->workload->jobs[index];
+    applicant who = {row, {.route = -1, .partition = -1}, row->time_limit, row->run_time};
+    if (self->routes)
+        who.key.route = choose_route(self, row);
+
+    const unfit_rule rule = self->run->options.unfit;
+    if (!fits(self, &who, verdict) && rule != UNFIT_REJECT) {
+        const bool mended = rule == UNFIT_REROUTE ? reroute(self, who, verdict) : cut_down(self, who, verdict);
+        if (!mended)
+            fits(self, &who, verdict);
+    }
+    if (!(verdict->flags & OUTCOME_SPLIT))
+        note_overrun(self, verdict);
+    for (uint32_t left = self->liberties; left; left &= left - 1)
+        self->liberty_counts[__builtin_ctz(left)]++;
+}
+
+void admission_report(const admission *self, notes *report)
+{
+    roster_report(self->roster, report);
+    for (liberty taken = 0; taken < LIBERTY_COUNT; taken++)
+        notes_add_count(report, NOTE_REPAIRED, liberty_text(taken), self->liberty_counts[taken]);
+}

@@ -1,0 +1,149 @@
+#include "sim/engine/request_shape.h"
+
+static int32_t narrow(int64_t value)
+{
+    return (int32_t)MIN(value, INT32_MAX);
+}
+
+static int32_t product(int64_t first, int64_t second)
+{
+    return narrow(first * second);
+}
+
+static int32_t divide_up(int64_t amount, int64_t unit)
+{
+    return narrow((amount + unit - 1) / unit);
+}
+
+static void settle_tasks_and_nodes(const request *asked, demand *wanted)
+{
+    wanted->tasks = asked->tasks;
+    wanted->tasks_per_node = asked->tasks_per_node;
+    wanted->cpus_per_task = MAX(asked->cpus_per_task, 1);
+    wanted->min_cpus_per_node = asked->min_cpus_per_node;
+    if (asked->gpu_basis == GPUS_PER_TASK && !asked->tasks && !asked->tasks_per_node)
+        wanted->tasks = MAX(asked->min_nodes, 1);
+
+    const int32_t named = wanted->required ? bitset_count(wanted->required) : 0;
+    wanted->min_nodes = MAX(MAX(asked->min_nodes, named), 1);
+    wanted->max_nodes = asked->max_nodes ? MAX(asked->max_nodes, wanted->min_nodes) : INT32_MAX;
+    if (wanted->tasks) {
+        wanted->tasks = MAX(wanted->tasks, named);
+        wanted->min_nodes = MIN(wanted->min_nodes, wanted->tasks);
+        wanted->max_nodes = MIN(wanted->max_nodes, wanted->tasks);
+    } else if (!asked->max_nodes && asked->gpu_basis != GPUS_PER_JOB) {
+        wanted->max_nodes = wanted->min_nodes;
+    }
+    wanted->wants_most_nodes = asked->max_nodes && wanted->max_nodes > wanted->min_nodes;
+}
+
+static void settle_gpus(const request *asked, const job_defaults *defaults, demand *wanted)
+{
+    if (asked->gpus == 0)
+        return;
+    wanted->gpu_basis = asked->gpu_basis;
+    wanted->gpus = asked->gpus;
+    wanted->cpus_per_gpu = asked->cpus_per_gpu || asked->cpus_per_task ? asked->cpus_per_gpu : defaults->cpus_per_gpu;
+}
+
+static int32_t least_tasks(const demand *wanted)
+{
+    return wanted->tasks ? wanted->tasks : product(wanted->min_nodes, MAX(wanted->tasks_per_node, 1));
+}
+
+static int32_t least_gpus(const demand *wanted)
+{
+    switch (wanted->gpu_basis) {
+    case GPUS_PER_NODE:
+        return product(wanted->gpus, wanted->min_nodes);
+    case GPUS_PER_TASK:
+        return product(wanted->gpus, least_tasks(wanted));
+    default:
+        return wanted->gpus;
+    }
+}
+
+static int32_t least_cpus_on_a_node(const demand *wanted)
+{
+    return MAX(product(MAX(wanted->tasks_per_node, 1), wanted->cpus_per_task), wanted->min_cpus_per_node);
+}
+
+/* The job's own, else the default that the controller writes into it, which is never the one for GPUs. */
+static memory_amount stated_memory(const cluster *site, const request *asked, const job_defaults *defaults)
+{
+    if (asked->memory.basis != MEMORY_NOT_GIVEN)
+        return asked->memory;
+    if (defaults->memory.basis != MEMORY_NOT_GIVEN)
+        return defaults->memory;
+    if (defaults->max_memory.basis != MEMORY_NOT_GIVEN)
+        return defaults->max_memory;
+    return (memory_amount){site->settings.select.tracks_memory ? MEMORY_PER_NODE : MEMORY_NOT_GIVEN, 0};
+}
+
+/* What --mem=0 stands for until nodes are chosen: the memory of the partition's first node. */
+static int32_t memory_of_a_node(const cluster *site, const demand *wanted)
+{
+    const int32_t first = bitset_next(site->partitions[wanted->partition].nodes, 0);
+    return wanted->memory.mib || first < 0 ? wanted->memory.mib : site->nodes[first].size.mem_mib;
+}
+
+static void count_requested(const cluster *site, demand *wanted)
+{
+    int64_t *of = wanted->requested.of;
+    const bool tasks_unknown = wanted->wants_most_nodes && !wanted->tasks && !wanted->tasks_per_node;
+    of[TRES_CPU] = product(tasks_unknown ? 1 : least_tasks(wanted), wanted->cpus_per_task);
+    of[TRES_NODE] = wanted->min_nodes;
+    of[TRES_GPU] = least_gpus(wanted);
+    if (wanted->gpu_type != ANY_GPU_TYPE)
+        of[TRES_FIRST_GPU_TYPE + wanted->gpu_type] = of[TRES_GPU];
+    if (wanted->memory.basis == MEMORY_PER_NODE)
+        of[TRES_MEM] = of[TRES_NODE] * memory_of_a_node(site, wanted);
+    else
+        of[TRES_MEM] = of[wanted->memory.basis == MEMORY_PER_GPU ? TRES_GPU : TRES_CPU] * wanted->memory.mib;
+    of[TRES_BILLING] = (int64_t)MIN(cluster_billing(site, wanted->partition, &wanted->requested), 0x1p62);
+}
+
+/* MaxMemPerCPU refuses nothing: the job is given as many CPUs as its memory calls for. */
+static void add_cpus_for_memory(const cluster *site, int32_t most_per_cpu, demand *wanted)
+{
+    if (wanted->memory.basis == MEMORY_PER_NODE) {
+        const int32_t cpus = divide_up(memory_of_a_node(site, wanted), most_per_cpu);
+        if (cpus > least_cpus_on_a_node(wanted))
+            wanted->min_cpus_per_node = cpus;
+    } else if (wanted->memory.basis == MEMORY_PER_CPU && wanted->memory.mib > most_per_cpu) {
+        const int32_t factor = divide_up(wanted->memory.mib, most_per_cpu);
+        wanted->cpus_per_task = product(wanted->cpus_per_task, factor);
+        wanted->memory.mib = divide_up(wanted->memory.mib, factor);
+    }
+}
+
+static bool exceeds_node_memory(const demand *wanted, int32_t most_per_node)
+{
+    const int64_t units = wanted->memory.basis == MEMORY_PER_CPU ? least_cpus_on_a_node(wanted) : 1;
+    return wanted->memory.basis != MEMORY_PER_GPU && units * wanted->memory.mib > most_per_node;
+}
+
+reason request_shape(const cluster *site, const request *asked, demand *wanted)
+{
+    const partition *part = &site->partitions[wanted->partition];
+    const job_defaults *defaults = &part->defaults;
+    wanted->exclusive = asked->flags & REQUEST_EXCLUSIVE || part->exclusive || site->settings.select.whole_nodes;
+    wanted->contiguous = asked->flags & REQUEST_CONTIGUOUS;
+    settle_tasks_and_nodes(asked, wanted);
+    settle_gpus(asked, defaults, wanted);
+    wanted->memory = stated_memory(site, asked, defaults);
+    count_requested(site, wanted);
+
+    const memory_amount most = defaults->max_memory;
+    const bool barred = most.basis == MEMORY_PER_NODE && most.mib > 0 && exceeds_node_memory(wanted, most.mib);
+    if (most.basis == MEMORY_PER_CPU && most.mib > 0)
+        add_cpus_for_memory(site, most.mib, wanted);
+    if (asked->memory.basis == MEMORY_NOT_GIVEN && wanted->gpus && defaults->mem_per_gpu)
+        wanted->memory = (memory_amount){MEMORY_PER_GPU, defaults->mem_per_gpu};
+
+    const int32_t for_tasks = product(least_tasks(wanted), wanted->cpus_per_task);
+    const int32_t for_nodes = product(wanted->min_nodes, least_cpus_on_a_node(wanted));
+    const int32_t for_gpus = product(least_gpus(wanted), wanted->cpus_per_gpu);
+    wanted->least_cpus = MAX(for_tasks, MAX(for_nodes, for_gpus));
+    return barred ? REASON_MAX_MEMORY : REASON_NONE;
+}

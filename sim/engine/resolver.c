@@ -1,0 +1,311 @@
+#include "sim/engine/resolver.h"
+
+#include "models/base/hostlist.h"
+#include "sim/engine/constraint.h"
+#include "sim/engine/placement.h"
+#include "sim/engine/request_shape.h"
+
+#include <string.h>
+
+struct resolver {
+    const cluster *site;
+    const names *words;
+    placer *placer;
+    GPtrArray *shapes;    /* of bitset: the nodes that are alike in size, so that one answers for all */
+    bitset *down;         /* for the whole run */
+    bitset *scratch;      /* the nodes of the demand being resolved */
+    bitset *candidates;   /* of one trial */
+    GHashTable *features; /* name_id to feature_choice, or to NULL if it is invalid */
+    GHashTable *hosts;    /* name_id to bitset, likewise */
+    GHashTable *kept;     /* GBytes: one copy of each node set and each list of alternatives */
+    GHashTable *demands;  /* GBytes of a demand without its index, to the demand */
+};
+
+/* Takes `bytes`, and returns the one lasting copy of them. */
+static const void *keep(resolver *self, GBytes *bytes)
+{
+    GBytes *known = g_hash_table_lookup(self->kept, bytes);
+    if (known)
+        g_bytes_unref(bytes);
+    else
+        g_hash_table_add(self->kept, known = bytes);
+    return g_bytes_get_data(known, NULL);
+}
+
+static const bitset *keep_nodes(resolver *self, const bitset *nodes)
+{
+    return keep(self, g_bytes_new(nodes, sizeof *nodes + (size_t)nodes->word_count * sizeof *nodes->words));
+}
+
+static GHashTable *new_bytes_table(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, free_value);
+}
+
+static bool same_shape(const node *first, const node *second)
+{
+    return memcmp(&first->size, &second->size, sizeof first->size) == 0 &&
+           memcmp(first->gpu_types, second->gpu_types, sizeof first->gpu_types) == 0 &&
+           first->cpus_per_core == second->cpus_per_core;
+}
+
+static bitset *shape_of(resolver *self, const node *member)
+{
+    for (guint i = self->shapes->len; i-- > 0;) {
+        bitset *shape = g_ptr_array_index(self->shapes, i);
+        if (same_shape(member, &self->site->nodes[bitset_next(shape, 0)]))
+            return shape;
+    }
+    bitset *shape = bitset_new(self->site->node_count);
+    g_ptr_array_add(self->shapes, shape);
+    return shape;
+}
+
+resolver *resolver_new(const cluster *site, const names *words)
+{
+    resolver *self = g_new(resolver, 1);
+    *self = (resolver){
+        .site = site,
+        .words = words,
+        .placer = placer_new(site),
+        .shapes = g_ptr_array_new_with_free_func((GDestroyNotify)bitset_free),
+        .down = bitset_new(site->node_count),
+        .scratch = bitset_new(site->node_count),
+        .candidates = bitset_new(site->node_count),
+        .features = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)feature_choice_free),
+        .hosts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)bitset_free),
+        .kept = new_bytes_table(NULL),
+        .demands = new_bytes_table(g_free),
+    };
+    bitset *shape = NULL;
+    for (int32_t i = 0; i < site->node_count; i++) {
+        if (!shape || !same_shape(&site->nodes[i], &site->nodes[i - 1]))
+            shape = shape_of(self, &site->nodes[i]);
+        bitset_add(shape, i);
+        if (site->nodes[i].is_down)
+            bitset_add(self->down, i);
+    }
+    return self;
+}
+
+void resolver_free(resolver *self)
+{
+    if (!self)
+        return;
+    placer_free(self->placer);
+    g_ptr_array_unref(self->shapes);
+    bitset_free(self->down);
+    bitset_free(self->scratch);
+    bitset_free(self->candidates);
+    g_hash_table_unref(self->features);
+    g_hash_table_unref(self->hosts);
+    g_hash_table_unref(self->kept);
+    g_hash_table_unref(self->demands);
+    g_free(self);
+}
+
+static const feature_choice *features_named(resolver *self, name_id text)
+{
+    gpointer choice = NULL;
+    if (text != NO_NAME && !g_hash_table_lookup_extended(self->features, GUINT_TO_POINTER(text), NULL, &choice)) {
+        choice = feature_choice_new(self->site, names_text(self->words, text));
+        g_hash_table_insert(self->features, GUINT_TO_POINTER(text), choice);
+    }
+    return choice;
+}
+
+static bitset *read_hosts(const cluster *site, const char *text)
+{
+    g_autoptr(GPtrArray) hosts = hostlist_expand(text, NULL);
+    if (!hosts)
+        return NULL;
+    g_autoptr(bitset) nodes = bitset_new(site->node_count);
+    for (guint i = 0; i < hosts->len; i++) {
+        const int32_t found = cluster_find_node(site, g_ptr_array_index(hosts, i));
+        if (found < 0)
+            return NULL;
+        bitset_add(nodes, found);
+    }
+    return g_steal_pointer(&nodes);
+}
+
+static const bitset *hosts_named(resolver *self, name_id text)
+{
+    gpointer nodes = NULL;
+    if (text != NO_NAME && !g_hash_table_lookup_extended(self->hosts, GUINT_TO_POINTER(text), NULL, &nodes)) {
+        nodes = read_hosts(self->site, names_text(self->words, text));
+        g_hash_table_insert(self->hosts, GUINT_TO_POINTER(text), nodes);
+    }
+    return nodes;
+}
+
+reason resolver_check_names(resolver *self, const request *asked)
+{
+    const bitset *required = hosts_named(self, asked->required_nodes);
+    const bitset *excluded = hosts_named(self, asked->excluded_nodes);
+    if ((asked->required_nodes && !required) || (asked->excluded_nodes && !excluded))
+        return REASON_INVALID_NODE_NAME;
+    if (required && asked->max_nodes && bitset_count(required) > asked->max_nodes)
+        return REASON_INVALID_NODE_COUNT;
+    if (asked->constraint && !features_named(self, asked->constraint))
+        return REASON_INVALID_FEATURE;
+    if (asked->gpus && self->site->total.of[TRES_GPU] == 0)
+        return REASON_INVALID_GRES;
+    return REASON_NONE;
+}
+
+bool resolver_counts_features(resolver *self, const request *asked)
+{
+    const feature_choice *choice = features_named(self, asked->constraint);
+    return choice && choice->has_counts;
+}
+
+static reason apply_node_limits(const partition *part, request_terms terms, demand *wanted)
+{
+    const bool capped = part->max_nodes != NO_LIMIT && !terms.over_max_nodes;
+    const int32_t most_asked = wanted->wants_most_nodes ? wanted->max_nodes : wanted->min_nodes;
+    if (wanted->min_nodes > part->total.of[TRES_NODE] || (capped && most_asked > part->max_nodes) ||
+        (wanted->min_nodes < part->min_nodes && !terms.over_min_nodes))
+        return REASON_PARTITION_NODE_LIMIT;
+    if (capped)
+        wanted->max_nodes = (int32_t)MIN(wanted->max_nodes, part->max_nodes);
+    return REASON_NONE;
+}
+
+/* Leaves in `scratch` the nodes that suit the job, down or not. */
+static void gather_nodes(resolver *self, const request *asked, request_terms terms, const demand *wanted)
+{
+    const cluster *site = self->site;
+    bitset_assign(self->scratch, site->partitions[wanted->partition].nodes);
+    if (asked->constraint)
+        bitset_intersect(self->scratch, features_named(self, asked->constraint)->nodes);
+    if (asked->excluded_nodes)
+        bitset_subtract(self->scratch, hosts_named(self, asked->excluded_nodes));
+    if (terms.reservation >= 0)
+        bitset_intersect(self->scratch, site->reservations[terms.reservation].nodes);
+    for (guint i = 0; i < self->shapes->len; i++) {
+        const bitset *shape = g_ptr_array_index(self->shapes, i);
+        const int32_t sample = bitset_next(shape, 0);
+        const node_share *size = &site->nodes[sample].size;
+        /* Memory that is not counted must still be there. */
+        if (wanted->memory.mib > size->mem_mib || !node_can_serve(site, wanted, sample, size))
+            bitset_subtract(self->scratch, shape);
+    }
+}
+
+static void set_nodes(resolver *self, const request *asked, demand *wanted)
+{
+    wanted->nodes = keep_nodes(self, self->scratch);
+    const feature_choice *choice = features_named(self, asked->constraint);
+    const guint count = choice && !choice->has_counts ? choice->alternatives->len : 0;
+    if (count == 0)
+        return;
+    const bitset **alternatives = g_new(const bitset *, count);
+    for (guint i = 0; i < count; i++) {
+        bitset_assign(self->candidates, self->scratch);
+        bitset_intersect(self->candidates, g_ptr_array_index(choice->alternatives, i));
+        alternatives[i] = keep_nodes(self, self->candidates);
+    }
+    wanted->alternatives = keep(self, g_bytes_new_take(alternatives, count * sizeof(const bitset *)));
+    wanted->alternative_count = (int32_t)count;
+}
+
+static bool fits(resolver *self, const demand *wanted, const node_share *available)
+{
+    placement chosen;
+    return (!wanted->required || bitset_contains_all(wanted->nodes, wanted->required)) &&
+           placer_choose(self->placer, wanted, wanted->nodes, available, &chosen);
+}
+
+static bool fits_within_cpu_cap(resolver *self, const demand *wanted)
+{
+    const cluster *site = self->site;
+    const int64_t cap = site->partitions[wanted->partition].max_cpus_per_node;
+    if (cap == NO_LIMIT)
+        return true;
+    g_autofree node_share *available = g_new(node_share, (gsize)site->node_count);
+    for (int32_t i = 0; i < site->node_count; i++) {
+        available[i] = site->nodes[i].size;
+        available[i].cpus = (int32_t)MIN(available[i].cpus, cap);
+    }
+    return fits(self, wanted, available);
+}
+
+static resolution barred(reason why)
+{
+    return (resolution){.barred = why};
+}
+
+static resolution refused(reason why)
+{
+    return (resolution){.refusal = why};
+}
+
+static resolution try_on_nodes(resolver *self, const request *asked, demand *wanted)
+{
+    const partition *part = &self->site->partitions[wanted->partition];
+    if (bitset_next(wanted->nodes, 0) >= 0 && wanted->requested.of[TRES_CPU] > part->total.of[TRES_CPU])
+        return barred(REASON_PARTITION_CONFIG);
+    if (!fits(self, wanted, NULL))
+        return refused(REASON_NODE_CONFIGURATION);
+    if (!fits_within_cpu_cap(self, wanted))
+        return barred(REASON_PARTITION_CONFIG);
+    if (!bitset_overlaps(self->scratch, self->down))
+        return (resolution){0};
+    bitset_subtract(self->scratch, self->down);
+    set_nodes(self, asked, wanted);
+    return fits(self, wanted, NULL) && fits_within_cpu_cap(self, wanted) ? (resolution){0}
+                                                                         : barred(REASON_NODE_NOT_AVAILABLE);
+}
+
+static resolution draft(resolver *self, const request *asked, int32_t partition_index, request_terms terms,
+                        demand *wanted)
+{
+    const partition *part = &self->site->partitions[partition_index];
+    memset(wanted, 0, sizeof *wanted); /* padding too: demands are compared as bytes */
+    wanted->partition = partition_index;
+    const bool typed = asked->gpus && asked->gpu_type != NO_NAME;
+    wanted->gpu_type =
+        typed ? cluster_find_gpu_type(self->site, names_text(self->words, asked->gpu_type)) : ANY_GPU_TYPE;
+    wanted->required = hosts_named(self, asked->required_nodes);
+    const reason over_memory = request_shape(self->site, asked, wanted);
+    const reason over_nodes = apply_node_limits(part, terms, wanted);
+    gather_nodes(self, asked, terms, wanted);
+    set_nodes(self, asked, wanted);
+
+    if (part->state == PARTITION_DRAIN || part->state == PARTITION_INACTIVE)
+        return refused(REASON_PARTITION_NOT_AVAILABLE);
+    if (wanted->required && !bitset_contains_all(part->nodes, wanted->required))
+        return refused(REASON_NODES_NOT_IN_PARTITION);
+    if (part->cpu_multiple > 0 && wanted->least_cpus % part->cpu_multiple != 0)
+        return refused(REASON_CPU_MULTIPLE);
+    if (over_nodes || over_memory)
+        return barred(over_nodes ? over_nodes : over_memory);
+    if (part->state == PARTITION_DOWN)
+        return barred(REASON_PARTITION_DOWN);
+    if (typed && wanted->gpu_type == ANY_GPU_TYPE)
+        return refused(REASON_NODE_CONFIGURATION);
+    return try_on_nodes(self, asked, wanted);
+}
+
+resolution resolver_resolve(resolver *self, const request *asked, int32_t partition_index, request_terms terms)
+{
+    demand wanted;
+    resolution outcome = draft(self, asked, partition_index, terms, &wanted);
+    g_autoptr(GBytes) key = g_bytes_new(&wanted, sizeof wanted);
+    outcome.demand = g_hash_table_lookup(self->demands, key);
+    if (!outcome.demand) {
+        wanted.index = g_hash_table_size(self->demands);
+        demand *lasting = g_memdup2(&wanted, sizeof wanted);
+        g_hash_table_insert(self->demands, g_steal_pointer(&key), lasting);
+        outcome.demand = lasting;
+    }
+    return outcome;
+}
+
+bool resolver_accepts(resolver *self, const request *asked, int32_t partition_index, request_terms terms)
+{
+    demand wanted;
+    const resolution outcome = draft(self, asked, partition_index, terms, &wanted);
+    return !outcome.barred && !outcome.refusal;
+}

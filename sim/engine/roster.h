@@ -1,0 +1,26 @@
+/* Who submits: the association of each job, the QOS that it may use, and the partitions and reservations open to it. */
+#pragma once
+
+#include "models/cluster/result.h"
+
+typedef struct roster roster;
+
+/* Adds to run->accounts the users and accounts that the workload needs, unless the site enforces associations. A user
+ * with no account goes under the root, and a job with no user belongs to "unknown". */
+roster *roster_new(result *run);
+void roster_free(roster *self); /* accepts NULL */
+
+/* -1 if the site refuses the job's user or account in that partition. */
+int32_t roster_association(roster *self, const job *row, int32_t partition_index);
+
+/* The QOS of a job that names `named`, or none with -1. -1 if the association may not use it. */
+int32_t roster_qos(const roster *self, int32_t association_index, int32_t named);
+
+/* Why AllowAccounts, DenyAccounts, AllowQos or DenyQos bars the job from the partition, or REASON_NONE. */
+reason roster_partition_bar(const roster *self, int32_t association_index, int32_t qos_index, const partition *part);
+/* Whether the account ends as the partition requires. A user who has no account is let through. */
+bool roster_has_suffix(const roster *self, int32_t association_index, const partition *part);
+bool roster_may_use_reservation(const roster *self, int32_t association_index, const reservation *reserved);
+
+/* Says how many users and accounts were added. */
+void roster_report(const roster *self, notes *report);
