@@ -46,6 +46,31 @@ static inline int32_t bitset_next(const bitset *self, int32_t from)
     return index * 64 + __builtin_ctzll(word);
 }
 
+/* The least non-member >= from, which is at most the size. */
+static inline int32_t bitset_next_absent(const bitset *self, int32_t from)
+{
+    for (int32_t index = from >> 6; index < self->word_count; index++) {
+        const uint64_t word = ~self->words[index] & (index == from >> 6 ? UINT64_MAX << (from & 63) : UINT64_MAX);
+        if (word)
+            return index * 64 + __builtin_ctzll(word);
+    }
+    return self->size;
+}
+
+static inline int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count)
+{
+    if (count == 1)
+        return bitset_has(self, first);
+    int32_t members = 0;
+    while (count > 0) {
+        const int32_t offset = first & 63, taken = MIN(count, 64 - offset);
+        members += __builtin_popcountll(self->words[first >> 6] >> offset << (64 - taken));
+        first += taken;
+        count -= taken;
+    }
+    return members;
+}
+
 #define BITSET_FOR_EACH(member, set)                                                                                   \
     for (int32_t member = bitset_next(set, 0); (member) >= 0; (member) = bitset_next(set, (member) + 1))
 

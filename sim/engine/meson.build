@@ -5,6 +5,10 @@ engine_sources = files(
   'resolver.c',
   'roster.c',
   'submission.c',
+  'allocation.c',
+  'node_choice.c',
+  'placement.c',
+  'vacancy.c',
 )
 
 engine_uses = [priority, gsl]

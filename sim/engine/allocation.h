@@ -1,0 +1,38 @@
+/* What one node can offer a job, and what the job then takes of it. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+#include "sim/engine/demand.h"
+
+/* The CPUs and GPUs that the job could use there; no CPUs means that the node is of no use to it. */
+typedef struct offer {
+    int32_t cpus;
+    int32_t gpus;
+} offer;
+
+offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, const node_share *available);
+
+/* What the chosen nodes must add up to. */
+typedef struct job_needs {
+    int64_t cpus; /* 0 if any node's offer will do */
+    int64_t gpus; /* 0 unless they are counted over the whole job */
+    int32_t min_nodes;
+    int32_t wanted_nodes; /* taken if they are there */
+    int32_t max_nodes;
+} job_needs;
+
+job_needs demand_needs(const demand *wanted);
+
+/* Deals a job's tasks and GPUs to its nodes in the order in which they were chosen. Each node gets all it can hold,
+ * short of leaving a later node with nothing. */
+typedef struct dealer {
+    const cluster *site;
+    const demand *wanted;
+    int64_t spare_tasks; /* beyond one for each node */
+    int64_t spare_gpus;
+} dealer;
+
+dealer dealer_for(const cluster *site, const demand *wanted, int32_t node_count);
+
+/* Deals to the first of `count` like nodes, and to as many after it as get the same. */
+node_span dealer_deal(dealer *self, int32_t first_node, int32_t count, offer each, const node_share *available);

@@ -1,0 +1,261 @@
+#include "sim/engine/node_choice.h"
+
+#include "models/base/grow.h"
+
+#include <stdlib.h>
+
+/* The segments [begin, end) of the offers. The totals leave out required nodes, which are taken first. */
+typedef struct run {
+    uint32_t begin;
+    uint32_t end;
+    int64_t weight;
+    int64_t cpus;
+    int64_t gpus;
+    int32_t nodes;
+    bool has_required;
+} run;
+
+struct node_chooser {
+    run *runs;
+    uint32_t run_count;
+    uint32_t run_capacity;
+    segment_list chosen;
+    segment_list narrowed;
+    job_needs left; /* what the nodes chosen so far leave unmet */
+};
+
+void segment_list_add(segment_list *self, const segment *item)
+{
+    GROW(self->items, self->capacity, self->count + 1);
+    self->items[self->count++] = *item;
+}
+
+node_chooser *node_chooser_new(void)
+{
+    return g_new0(node_chooser, 1);
+}
+
+void node_chooser_free(node_chooser *self)
+{
+    if (!self)
+        return;
+    g_free(self->runs);
+    g_free(self->chosen.items);
+    g_free(self->narrowed.items);
+    g_free(self);
+}
+
+static bool wants_more(const job_needs *left)
+{
+    return left->max_nodes > 0 && (left->wanted_nodes > 0 || left->cpus > 0 || left->gpus > 0);
+}
+
+static bool is_met(const job_needs *left)
+{
+    return left->max_nodes >= 0 && left->min_nodes <= 0 && left->cpus <= 0 && left->gpus <= 0;
+}
+
+static int64_t nodes_for(int64_t amount, int32_t each)
+{
+    return amount <= 0 ? 0 : amount <= each ? 1 : (amount + each - 1) / each;
+}
+
+static void take(node_chooser *self, const segment *from, int32_t first_node, int32_t count)
+{
+    job_needs *left = &self->left;
+    segment_list_add(&self->chosen, &(segment){.first_node = first_node, .count = count, .each = from->each});
+    left->cpus -= (int64_t)count * from->each.cpus;
+    left->gpus -= (int64_t)count * from->each.gpus;
+    left->min_nodes -= count;
+    left->wanted_nodes -= count;
+    left->max_nodes -= count;
+}
+
+/* As many of the segment's nodes as are still wanted, from its first or from its last. */
+static void take_wanted(node_chooser *self, const segment *from, bool from_last)
+{
+    const job_needs *left = &self->left;
+    if (from->required || !wants_more(left))
+        return;
+    const int64_t for_cpus = nodes_for(left->cpus, from->each.cpus), for_gpus = nodes_for(left->gpus, from->each.gpus);
+    const int64_t wanted = MAX(MAX(for_cpus, for_gpus), left->wanted_nodes);
+    const int32_t count = (int32_t)MIN(wanted, MIN(from->count, left->max_nodes));
+    for (int32_t i = 1; from_last && i <= count; i++)
+        take(self, from, from->first_node + from->count - i, 1);
+    if (!from_last)
+        take(self, from, from->first_node, count);
+}
+
+static void begin_choice(node_chooser *self, const segment_list *offers, const job_needs *needs)
+{
+    self->left = *needs;
+    self->chosen.count = 0;
+    for (const segment *each = offers->items; each < offers->items + offers->count; each++)
+        if (each->required)
+            take(self, each, each->first_node, 1);
+}
+
+static void find_runs(node_chooser *self, const segment_list *offers)
+{
+    GROW(self->runs, self->run_capacity, offers->count);
+    self->run_count = 0;
+    run *current = NULL;
+    for (uint32_t i = 0; i < offers->count; i++) {
+        const segment *each = &offers->items[i];
+        if (!current || each->weight != current->weight || each[-1].first_node + each[-1].count != each->first_node) {
+            current = &self->runs[self->run_count++];
+            *current = (run){.begin = i, .weight = each->weight};
+        }
+        current->end = i + 1;
+        current->has_required |= each->required;
+        if (!each->required) {
+            current->cpus += (int64_t)each->count * each->each.cpus;
+            current->gpus += (int64_t)each->count * each->each.gpus;
+            current->nodes += each->count;
+        }
+    }
+}
+
+static bool suffices(const run *candidate, const job_needs *left)
+{
+    return candidate->cpus >= left->cpus && candidate->gpus >= left->gpus && candidate->nodes >= left->min_nodes;
+}
+
+static bool is_better(const run *a, const run *b, const job_needs *left)
+{
+    if (a->has_required != b->has_required)
+        return a->has_required;
+    if (a->weight != b->weight)
+        return a->weight < b->weight;
+    const bool enough = suffices(a, left);
+    if (enough != suffices(b, left))
+        return enough;
+    if (a->cpus != b->cpus)
+        return enough == (a->cpus < b->cpus);
+    return a->begin < b->begin;
+}
+
+/* The smallest node of the run that finishes the job, or NULL. */
+static const segment *best_single_node(const segment *first, const segment *end, const job_needs *left)
+{
+    const segment *best = NULL;
+    for (const segment *each = first; each < end; each++)
+        if (each->each.cpus >= left->cpus && each->each.gpus >= left->gpus &&
+            (!best || each->each.cpus < best->each.cpus))
+            best = each;
+    return best;
+}
+
+static void take_from_run(node_chooser *self, const segment_list *offers, const run *source)
+{
+    const segment *first = offers->items + source->begin, *end = offers->items + source->end;
+    /* A job grows outwards from a node that it named: upwards first. */
+    const segment *anchor = first;
+    while (source->has_required && !anchor->required)
+        anchor++;
+
+    if (!source->has_required && self->left.wanted_nodes <= 1) {
+        const segment *single = best_single_node(first, end, &self->left);
+        if (single)
+            take_wanted(self, single, false);
+    }
+    for (const segment *each = anchor; each < end && wants_more(&self->left); each++)
+        take_wanted(self, each, false);
+    while (anchor > first)
+        take_wanted(self, --anchor, true);
+}
+
+static bool take_best_runs(node_chooser *self, const segment_list *offers, const job_needs *needs, bool contiguous)
+{
+    begin_choice(self, offers, needs);
+    find_runs(self, offers);
+    const bool has_required = self->chosen.count > 0;
+    while (self->run_count > 0 && wants_more(&self->left)) {
+        run *best = NULL;
+        for (run *each = self->runs; each < self->runs + self->run_count; each++) {
+            if (contiguous && (!suffices(each, &self->left) || each->has_required != has_required))
+                continue;
+            if (!best || is_better(each, best, &self->left))
+                best = each;
+        }
+        if (best)
+            take_from_run(self, offers, best);
+        if (!best || contiguous)
+            break;
+        *best = self->runs[--self->run_count];
+    }
+    return is_met(&self->left);
+}
+
+/* Copies the offers but for the smallest. False if that would leave nothing to choose from. */
+static bool drop_smallest(segment_list *narrowed, const segment_list *offers)
+{
+    int32_t smallest = INT32_MAX, largest = 0;
+    const uint32_t count = offers->count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!offers->items[i].required) {
+            smallest = MIN(smallest, offers->items[i].each.cpus);
+            largest = MAX(largest, offers->items[i].each.cpus);
+        }
+    }
+    if (smallest >= largest)
+        return false;
+    narrowed->count = 0; /* the two lists may be one */
+    for (uint32_t i = 0; i < count; i++)
+        if (offers->items[i].required || offers->items[i].each.cpus > smallest)
+            segment_list_add(narrowed, &offers->items[i]);
+    return true;
+}
+
+static int by_weight(const void *first, const void *second)
+{
+    const segment *a = first, *b = second;
+    return a->weight != b->weight ? (a->weight < b->weight ? -1 : 1) : a->first_node - b->first_node;
+}
+
+static const segment_list *take_narrowed_by_weight(node_chooser *self, const job_needs *needs)
+{
+    segment_list *offers = &self->narrowed;
+    begin_choice(self, offers, needs);
+    if (offers->count > 1)
+        qsort(offers->items, offers->count, sizeof *offers->items, by_weight);
+    for (uint32_t i = 0; i < offers->count; i++)
+        take_wanted(self, &offers->items[i], false);
+    return is_met(&self->left) ? &self->chosen : NULL;
+}
+
+static void copy_offers(node_chooser *self, const segment_list *offers)
+{
+    self->narrowed.count = 0;
+    for (uint32_t i = 0; i < offers->count; i++)
+        segment_list_add(&self->narrowed, &offers->items[i]);
+}
+
+/* The last resort of a job whose node count is capped: the nodes that give it the most. */
+static const segment_list *choose_largest(node_chooser *self, const segment_list *offers, const job_needs *needs)
+{
+    copy_offers(self, offers);
+    for (segment *each = self->narrowed.items; each < self->narrowed.items + offers->count; each++)
+        each->weight = -(needs->gpus ? (int64_t)each->each.gpus << 32 : 0) - each->each.cpus;
+    return take_narrowed_by_weight(self, needs);
+}
+
+const segment_list *choose_by_runs(node_chooser *self, const segment_list *offers, const job_needs *needs,
+                                   bool contiguous)
+{
+    /* Small nodes can use up the node count before the job is covered, so drop them, size by size, and try again. */
+    const segment_list *remaining = offers;
+    while (!take_best_runs(self, remaining, needs, contiguous)) {
+        if (!drop_smallest(&self->narrowed, remaining))
+            return contiguous ? NULL : choose_largest(self, offers, needs);
+        remaining = &self->narrowed;
+    }
+    return &self->chosen;
+}
+
+const segment_list *choose_by_weight(node_chooser *self, const segment_list *offers, const job_needs *needs)
+{
+    copy_offers(self, offers);
+    const segment_list *chosen = take_narrowed_by_weight(self, needs);
+    return chosen ? chosen : choose_largest(self, offers, needs);
+}

@@ -1,0 +1,289 @@
+#include "sim/engine/placement.h"
+
+#include "models/base/grow.h"
+#include "sim/engine/node_choice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_FIT_VERSION = 2605, /* from here on, a one-node job takes the first node that fits */
+    WEIGHT_SHIFT = 28,        /* room below a node's weight for the preferences that break its ties */
+};
+
+struct placer {
+    const cluster *site;
+    vacancy *all_idle;
+    int32_t *shape_end; /* by node: where the neighbours of its shape and weight end */
+    bitset *usable;
+    bitset *usable_idle;
+    bitset *alternative;
+    segment_list offers;
+    node_chooser *chooser;
+    node_span *spans;
+    uint32_t span_count;
+    uint32_t span_capacity;
+};
+
+static bool are_alike(const node *a, const node *b)
+{
+    return memcmp(&a->size, &b->size, sizeof a->size) == 0 && a->weight == b->weight && a->pool == b->pool &&
+           memcmp(a->gpu_types, b->gpu_types, sizeof a->gpu_types) == 0 && a->cpus_per_core == b->cpus_per_core;
+}
+
+placer *placer_new(const cluster *site)
+{
+    placer *self = g_new0(placer, 1);
+    self->site = site;
+    self->all_idle = vacancy_new(site);
+    self->shape_end = g_new(int32_t, site->node_count);
+    self->usable = bitset_new(site->node_count);
+    self->usable_idle = bitset_new(site->node_count);
+    self->alternative = bitset_new(site->node_count);
+    self->chooser = node_chooser_new();
+    for (int32_t n = site->node_count - 1; n >= 0; n--) {
+        const bool continues = n + 1 < site->node_count && are_alike(&site->nodes[n], &site->nodes[n + 1]);
+        self->shape_end[n] = continues ? self->shape_end[n + 1] : n + 1;
+    }
+    return self;
+}
+
+void placer_free(placer *self)
+{
+    if (!self)
+        return;
+    vacancy_free(self->all_idle);
+    g_free(self->shape_end);
+    bitset_free(self->usable);
+    bitset_free(self->usable_idle);
+    bitset_free(self->alternative);
+    g_free(self->offers.items);
+    node_chooser_free(self->chooser);
+    g_free(self->spans);
+    g_free(self);
+}
+
+bool node_can_serve(const cluster *site, const demand *wanted, int32_t node_index, const node_share *available)
+{
+    return node_offer(site, wanted, node_index, available).cpus > 0;
+}
+
+/* A walk over the candidates that can serve a job, segment by segment. */
+typedef struct survey {
+    placer *owner;
+    const demand *wanted;
+    const vacancy *available;
+    int32_t next_node;
+    int32_t idle_shape_end; /* the shape for which idle_offer holds */
+    offer idle_offer;
+} survey;
+
+static survey survey_begin(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
+{
+    const uint64_t shared = wanted->exclusive ? 0 : UINT64_MAX;
+    for (int32_t i = 0; i < candidates->word_count; i++) {
+        self->usable_idle->words[i] = candidates->words[i] & available->idle->words[i];
+        self->usable->words[i] =
+            self->usable_idle->words[i] | (candidates->words[i] & available->partial->words[i] & shared);
+    }
+    return (survey){.owner = self, .wanted = wanted, .available = available};
+}
+
+static offer offer_of(const survey *walk, int32_t n)
+{
+    const node_share share = vacancy_of_node(walk->available, walk->wanted->partition, n);
+    return node_offer(walk->owner->site, walk->wanted, n, &share);
+}
+
+static bool survey_next(survey *walk, segment *found)
+{
+    const placer *self = walk->owner;
+    const bitset *required = walk->wanted->required;
+    for (int32_t n; (n = bitset_next(self->usable, walk->next_node)) >= 0;) {
+        int32_t end = n + 1;
+        offer each;
+        if (bitset_has(self->usable_idle, n)) {
+            if (walk->idle_shape_end != self->shape_end[n]) {
+                walk->idle_shape_end = self->shape_end[n];
+                walk->idle_offer = offer_of(walk, n);
+            }
+            each = walk->idle_offer;
+            end = MIN(bitset_next_absent(self->usable_idle, n), self->shape_end[n]);
+            const int32_t named = required ? bitset_next(required, n) : -1;
+            if (named >= 0)
+                end = MIN(end, MAX(named, n + 1));
+        } else {
+            each = offer_of(walk, n);
+        }
+        walk->next_node = end;
+        if (each.cpus > 0) {
+            *found = (segment){n, end - n, each, 0, required && bitset_has(required, n)};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What the offers add up to, and the most that any one node gives. */
+typedef struct tally {
+    int64_t cpus;
+    int64_t gpus;
+    int32_t nodes;
+    int32_t required;
+    offer largest;
+} tally;
+
+static void tally_add(tally *sum, const segment *more)
+{
+    sum->cpus += (int64_t)more->count * more->each.cpus;
+    sum->gpus += (int64_t)more->count * more->each.gpus;
+    sum->nodes += more->count;
+    sum->required += more->required;
+    sum->largest = (offer){MAX(sum->largest.cpus, more->each.cpus), MAX(sum->largest.gpus, more->each.gpus)};
+}
+
+static bool tally_covers(const tally *sum, const job_needs *needs, const demand *wanted)
+{
+    return sum->nodes >= needs->min_nodes &&
+           MIN(sum->cpus, (int64_t)sum->largest.cpus * needs->max_nodes) >= needs->cpus &&
+           MIN(sum->gpus, (int64_t)sum->largest.gpus * needs->max_nodes) >= needs->gpus &&
+           (!wanted->required || sum->required == bitset_count(wanted->required));
+}
+
+bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
+{
+    const job_needs needs = demand_needs(wanted);
+    survey walk = survey_begin(self, wanted, candidates, available ? available : self->all_idle);
+    tally sum = {0};
+    for (segment each; survey_next(&walk, &each);) {
+        tally_add(&sum, &each);
+        if (tally_covers(&sum, &needs, wanted))
+            return true;
+    }
+    return false;
+}
+
+typedef enum strategy {
+    BEST_RUNS,
+    FIRST_FIT,
+    LEAST_LOADED,
+    LAST_NODE,
+} strategy;
+
+static strategy strategy_for(const cluster *site, const demand *wanted, const job_needs *needs)
+{
+    const select_settings *rules = &site->settings.select;
+    if (wanted->contiguous)
+        return BEST_RUNS;
+    if (rules->least_loaded || site->partitions[wanted->partition].least_loaded)
+        return LEAST_LOADED;
+    if (needs->max_nodes > 1 || wanted->required)
+        return BEST_RUNS;
+    if (rules->pack_serial_at_end && wanted->least_cpus == 1)
+        return LAST_NODE;
+    return site->settings.version >= FIRST_FIT_VERSION ? FIRST_FIT : BEST_RUNS;
+}
+
+/* The node's Weight, and below it what the strategy prefers among equals. */
+static int64_t weight_of(const cluster *site, strategy rule, const segment *each)
+{
+    const node *host = &site->nodes[each->first_node];
+    int64_t preference = 0;
+    if (rule == LEAST_LOADED)
+        preference = ((int64_t)each->each.cpus << (WEIGHT_SHIFT - 1)) / host->size.cpus;
+    else if (rule == LAST_NODE)
+        preference = each->first_node;
+    else if (rule == BEST_RUNS)
+        preference = each->each.gpus; /* the more of a job's GPUs a node can supply, the sooner it is taken */
+    return (host->weight << WEIGHT_SHIFT) - preference;
+}
+
+static int by_first_node(const void *first, const void *second)
+{
+    return ((const node_span *)first)->first_node - ((const node_span *)second)->first_node;
+}
+
+static void deal_out(placer *self, const demand *wanted, const vacancy *available, const segment *chosen,
+                     uint32_t count)
+{
+    int32_t node_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        node_count += chosen[i].count;
+
+    dealer tasks = dealer_for(self->site, wanted, node_count);
+    bool in_order = true;
+    self->span_count = 0;
+    for (const segment *each = chosen; each < chosen + count; each++) {
+        const node_share share = vacancy_of_node(available, wanted->partition, each->first_node);
+        in_order &= each == chosen || each[-1].first_node < each->first_node;
+        for (int32_t done = 0; done < each->count; done += self->spans[self->span_count++].node_count) {
+            GROW(self->spans, self->span_capacity, self->span_count + 1);
+            self->spans[self->span_count] =
+                dealer_deal(&tasks, each->first_node + done, each->count - done, each->each, &share);
+        }
+    }
+    if (!in_order)
+        qsort(self->spans, self->span_count, sizeof *self->spans, by_first_node);
+}
+
+static bool place_on_one_node(placer *self, survey *walk, const job_needs *needs, strategy rule)
+{
+    segment best = {0};
+    for (segment each; survey_next(walk, &each);) {
+        if (each.each.cpus < needs->cpus || each.each.gpus < needs->gpus)
+            continue;
+        if (rule == LAST_NODE)
+            each.first_node += each.count - 1;
+        else
+            walk->next_node = self->shape_end[each.first_node]; /* no later node of this weight can win */
+        each.weight = weight_of(self->site, rule, &each);
+        if (!best.count || each.weight < best.weight)
+            best = each;
+    }
+    if (!best.count)
+        return false;
+    best.count = 1;
+    deal_out(self, walk->wanted, walk->available, &best, 1);
+    return true;
+}
+
+static bool place(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
+{
+    const job_needs needs = demand_needs(wanted);
+    const strategy rule = strategy_for(self->site, wanted, &needs);
+    survey walk = survey_begin(self, wanted, candidates, available);
+    if (rule == FIRST_FIT || rule == LAST_NODE)
+        return place_on_one_node(self, &walk, &needs, rule);
+
+    tally sum = {0};
+    self->offers.count = 0;
+    for (segment each; survey_next(&walk, &each);) {
+        each.weight = weight_of(self->site, rule, &each);
+        tally_add(&sum, &each);
+        segment_list_add(&self->offers, &each);
+    }
+    if (!tally_covers(&sum, &needs, wanted))
+        return false;
+
+    const segment_list *chosen = rule == LEAST_LOADED
+                                     ? choose_by_weight(self->chooser, &self->offers, &needs)
+                                     : choose_by_runs(self->chooser, &self->offers, &needs, wanted->contiguous);
+    if (chosen)
+        deal_out(self, wanted, available, chosen->items, chosen->count);
+    return chosen;
+}
+
+bool placer_choose(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available,
+                   placement *chosen)
+{
+    if (!available)
+        available = self->all_idle;
+    bool placed = wanted->alternative_count == 0 && place(self, wanted, candidates, available);
+    for (int32_t i = 0; !placed && i < wanted->alternative_count; i++) {
+        bitset_assign(self->alternative, candidates);
+        bitset_intersect(self->alternative, wanted->alternatives[i]);
+        placed = place(self, wanted, self->alternative, available);
+    }
+    *chosen = (placement){self->spans, placed ? self->span_count : 0};
+    return placed;
+}

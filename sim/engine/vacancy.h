@@ -1,0 +1,41 @@
+/* What is free on each node. Most nodes of a large machine are either idle or full, so two bitsets answer most
+ * questions and only the partly used nodes need looking at. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+typedef struct vacancy {
+    const cluster *site;
+    bitset *idle;
+    bitset *partial; /* some CPUs are free, but not all */
+    node_share *share;
+    int32_t **partition_cpus; /* by partition and node: CPUs in use, where MaxCPUsPerNode needs them; else NULL */
+    /* A sketch is a copy for a trial on paper. It keeps `share` only for its partial nodes, and takes that of a full
+     * node from here when a job leaves it. */
+    const struct vacancy *original;
+} vacancy;
+
+vacancy *vacancy_new(const cluster *site); /* all idle */
+void vacancy_free(vacancy *self);          /* accepts NULL */
+
+/* Makes `self` a sketch of `original`, which is no sketch and stays as it is while the sketch is in use. */
+void vacancy_sketch(vacancy *self, const vacancy *original);
+
+/* Not on a sketch. */
+void vacancy_take(vacancy *self, int32_t partition_index, const node_span *spans, uint32_t count);
+void vacancy_give(vacancy *self, int32_t partition_index, const node_span *spans, uint32_t count);
+
+/* What a job of that partition may have of a node that is idle or partial. */
+static inline node_share vacancy_of_node(const vacancy *self, int32_t partition_index, int32_t node_index)
+{
+    const bool idle = bitset_has(self->idle, node_index);
+    node_share share = idle ? self->site->nodes[node_index].size : self->share[node_index];
+    if (G_UNLIKELY(self->partition_cpus && self->partition_cpus[partition_index])) {
+        const int64_t cap = self->site->partitions[partition_index].max_cpus_per_node;
+        share.cpus = (int32_t)MIN(share.cpus, cap - self->partition_cpus[partition_index][node_index]);
+    }
+    return share;
+}
+
+/* Asserts that the bitsets say what the shares do. For tests; not on a sketch. */
+void vacancy_verify(const vacancy *self);
