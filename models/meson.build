@@ -1,4 +1,5 @@
 embed = find_program('base/embed.py')
+subdir('presets')
 
 models_sources = files(
   'base/bitset.c',
@@ -18,11 +19,14 @@ models_sources = files(
   'cluster/result.c',
   'cluster/route.c',
   'cluster/workload.c',
+  'conf/route_line.c',
+  'presets/presets.c',
 )
 
 models_uses = [glib, zlib, libm]
 models = declare_dependency(
-  link_with: static_library('models', models_sources, include_directories: root, dependencies: models_uses,
+  link_with: static_library('models', models_sources, preset_files,
+    include_directories: root, dependencies: models_uses,
     c_args: strict, gnu_symbol_visibility: 'hidden'),
   include_directories: root,
   dependencies: models_uses,

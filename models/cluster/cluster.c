@@ -1,6 +1,7 @@
 #include "models/cluster/cluster.h"
 
 #include "models/base/hostlist.h"
+#include "models/cluster/route.h"
 #include "models/cluster/cluster_build.h"
 
 struct cluster_index {
@@ -14,7 +15,7 @@ cluster *cluster_new(GDestroyNotify free_source)
     cluster *self = g_atomic_rc_box_new0(cluster);
     self->default_partition = -1;
     self->accounts = account_tree_new();
-    self->routes = g_ptr_array_new();
+    self->routes = g_ptr_array_new_with_free_func((GDestroyNotify)route_free);
     self->notes = notes_new();
     self->index = g_new(struct cluster_index, 1);
     *self->index = (struct cluster_index){
