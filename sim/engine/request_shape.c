@@ -133,6 +133,8 @@ reason request_shape(const cluster *site, const request *asked, demand *wanted)
     settle_gpus(asked, defaults, wanted);
     wanted->memory = stated_memory(site, asked, defaults);
     count_requested(site, wanted);
+    if (wanted->tasks && wanted->tasks_per_node)
+        wanted->min_nodes = MAX(wanted->min_nodes, divide_up(wanted->tasks, wanted->tasks_per_node));
 
     const memory_amount most = defaults->max_memory;
     const bool barred = most.basis == MEMORY_PER_NODE && most.mib > 0 && exceeds_node_memory(wanted, most.mib);

@@ -210,25 +210,10 @@ static void set_nodes(resolver *self, const request *asked, demand *wanted)
     wanted->alternative_count = (int32_t)count;
 }
 
-static bool fits(resolver *self, const demand *wanted, const node_share *available)
+static bool fits(resolver *self, const demand *wanted)
 {
     placement chosen;
-    return (!wanted->required || bitset_contains_all(wanted->nodes, wanted->required)) &&
-           placer_choose(self->placer, wanted, wanted->nodes, available, &chosen);
-}
-
-static bool fits_within_cpu_cap(resolver *self, const demand *wanted)
-{
-    const cluster *site = self->site;
-    const int64_t cap = site->partitions[wanted->partition].max_cpus_per_node;
-    if (cap == NO_LIMIT)
-        return true;
-    g_autofree node_share *available = g_new(node_share, (gsize)site->node_count);
-    for (int32_t i = 0; i < site->node_count; i++) {
-        available[i] = site->nodes[i].size;
-        available[i].cpus = (int32_t)MIN(available[i].cpus, cap);
-    }
-    return fits(self, wanted, available);
+    return placer_choose(self->placer, wanted, wanted->nodes, NULL, &chosen);
 }
 
 static resolution barred(reason why)
@@ -244,18 +229,18 @@ static resolution refused(reason why)
 static resolution try_on_nodes(resolver *self, const request *asked, demand *wanted)
 {
     const partition *part = &self->site->partitions[wanted->partition];
-    if (bitset_next(wanted->nodes, 0) >= 0 && wanted->requested.of[TRES_CPU] > part->total.of[TRES_CPU])
-        return barred(REASON_PARTITION_CONFIG);
-    if (!fits(self, wanted, NULL))
+    if (bitset_next(wanted->nodes, 0) < 0)
         return refused(REASON_NODE_CONFIGURATION);
-    if (!fits_within_cpu_cap(self, wanted))
+    if (wanted->requested.of[TRES_CPU] > part->total.of[TRES_CPU])
         return barred(REASON_PARTITION_CONFIG);
+    if (wanted->min_nodes > wanted->max_nodes || !fits(self, wanted))
+        return part->max_cpus_per_node == NO_LIMIT ? refused(REASON_NODE_CONFIGURATION)
+                                                   : barred(REASON_PARTITION_CONFIG);
     if (!bitset_overlaps(self->scratch, self->down))
         return (resolution){0};
     bitset_subtract(self->scratch, self->down);
     set_nodes(self, asked, wanted);
-    return fits(self, wanted, NULL) && fits_within_cpu_cap(self, wanted) ? (resolution){0}
-                                                                         : barred(REASON_NODE_NOT_AVAILABLE);
+    return fits(self, wanted) ? (resolution){0} : barred(REASON_NODE_NOT_AVAILABLE);
 }
 
 static resolution draft(resolver *self, const request *asked, int32_t partition_index, request_terms terms,
