@@ -21,6 +21,7 @@ models_sources = files(
   'cluster/workload.c',
   'conf/route_line.c',
   'presets/presets.c',
+  'base/line_reader.c',
 )
 
 models_uses = [glib, zlib, libm]

@@ -1,4 +1,12 @@
 workloads_sources = files(
+  'cells.c',
+  'job_list.c',
+  'reading.c',
+  'sbatch_options.c',
+  'sbatch_values.c',
+  'swf.c',
+  'swf_requests.c',
+  'trace.c',
 )
 
 workloads_uses = [models, gsl, jansson]

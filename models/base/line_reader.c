@@ -1,0 +1,198 @@
+#include "models/base/line_reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    BLOCK_BYTES = 256 << 10, /* stays in the processor's cache between inflating and parsing */
+};
+
+struct line_reader {
+    char *label;
+    gzFile file; /* NULL when reading memory */
+    const char *memory;
+    size_t memory_left;
+    char *buffer;
+    size_t capacity;
+    size_t start; /* the unread text is buffer[start, end) */
+    size_t end;
+    bool begun;
+    bool exhausted;
+    char line_end;
+    int64_t number;
+    GError *fault;
+};
+
+static line_reader *reader_new(const char *label)
+{
+    line_reader *self = g_new0(line_reader, 1);
+    self->label = g_strdup(label);
+    self->line_end = '\n';
+    return self;
+}
+
+line_reader *line_reader_open(const char *path, GError **error)
+{
+    const bool piped = strcmp(path, "-") == 0;
+    const int descriptor = piped ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail(error, "%s: cannot read: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    line_reader *self = reader_new(piped ? "standard input" : path);
+    self->file = gzdopen(descriptor, "rb");
+    g_assert(self->file);
+    gzbuffer(self->file, BLOCK_BYTES / 4);
+    return self;
+}
+
+line_reader *line_reader_from_memory(const char *label, const char *text, size_t length)
+{
+    line_reader *self = reader_new(label);
+    self->memory = text;
+    self->memory_left = length;
+    return self;
+}
+
+void line_reader_free(line_reader *self)
+{
+    if (!self)
+        return;
+    if (self->file)
+        gzclose(self->file);
+    g_clear_error(&self->fault);
+    g_free(self->buffer);
+    g_free(self->label);
+    g_free(self);
+}
+
+static size_t read_memory(line_reader *self, char *to)
+{
+    const size_t count = MIN(self->memory_left, (size_t)BLOCK_BYTES);
+    if (count > 0) {
+        memcpy(to, self->memory, count);
+        self->memory += count;
+        self->memory_left -= count;
+    }
+    return count;
+}
+
+static size_t read_file(line_reader *self, char *to)
+{
+    const int count = gzread(self->file, to, BLOCK_BYTES);
+    const int system_error = errno;
+    int status = Z_OK;
+    gzerror(self->file, &status);
+    if (status == Z_ERRNO)
+        fail(&self->fault, "%s: cannot read: %s", self->label, g_strerror(system_error));
+    else if (status == Z_BUF_ERROR)
+        fail(&self->fault, "%s: the gzip data is truncated; copy or download the file again", self->label);
+    else if (status != Z_OK)
+        fail(&self->fault, "%s: the gzip data is corrupt; copy or download the file again", self->label);
+    return self->fault ? 0 : (size_t)count;
+}
+
+static void learn_conventions(line_reader *self)
+{
+    self->begun = true;
+    if (self->end >= 3 && memcmp(self->buffer, "\xEF\xBB\xBF", 3) == 0)
+        self->start = 3;
+    if (!memchr(self->buffer, '\n', self->end) && memchr(self->buffer, '\r', self->end))
+        self->line_end = '\r';
+}
+
+/* Appends a block to the unread text. False if there is no more. */
+static bool fill(line_reader *self)
+{
+    if (self->exhausted || self->fault)
+        return false;
+    const size_t kept = self->end - self->start;
+    if (kept > 0)
+        memmove(self->buffer, self->buffer + self->start, kept);
+    if (kept + BLOCK_BYTES > self->capacity) {
+        self->capacity = 2 * kept + BLOCK_BYTES;
+        self->buffer = g_realloc(self->buffer, self->capacity + 1 + LINE_PADDING);
+    }
+    char *block = self->buffer + kept;
+    const size_t count = self->file ? read_file(self, block) : read_memory(self, block);
+    if (memchr(block, '\0', count))
+        fail(&self->fault,
+             "%s: this is not UTF-8 text; save a spreadsheet or UTF-16 file as UTF-8, and unpack any compression "
+             "but gzip through a pipe",
+             self->label);
+    memset(block + count, 0, 1 + LINE_PADDING);
+    self->start = 0;
+    self->end = self->fault ? 0 : kept + count;
+    self->exhausted = count == 0;
+    if (!self->begun)
+        learn_conventions(self);
+    return count > 0 && !self->fault;
+}
+
+/* The length of the next line, which may be the rest of the input, or of as much of it as passes the limit. */
+static size_t buffer_line(line_reader *self)
+{
+    for (size_t searched = 0;;) {
+        const size_t unread = self->end - self->start;
+        if (unread > searched) {
+            const char *from = self->buffer + self->start;
+            const char *found = memchr(from + searched, self->line_end, unread - searched);
+            if (found)
+                return (size_t)(found - from);
+        }
+        searched = unread;
+        if (unread > LINE_MAX_BYTES || !fill(self))
+            return unread;
+    }
+}
+
+bool line_reader_next(line_reader *self, text_span *line)
+{
+    size_t length = buffer_line(self);
+    if (self->fault || self->start == self->end)
+        return false;
+    self->number++;
+    if (length > LINE_MAX_BYTES)
+        return fail_at(&self->fault, self->label, self->number, "the line is longer than the limit of %d MiB",
+                       LINE_MAX_BYTES >> 20);
+    char *text = self->buffer + self->start;
+    self->start = MIN(self->start + length + 1, self->end);
+    while (length > 0 && text[length - 1] == '\r')
+        length--;
+    text[length] = '\0';
+    *line = (text_span){text, length};
+    return true;
+}
+
+bool line_reader_finish(const line_reader *self, GError **error)
+{
+    if (self->fault)
+        g_propagate_error(error, g_error_copy(self->fault));
+    return !self->fault;
+}
+
+text_span line_reader_peek(line_reader *self)
+{
+    if (self->start == self->end)
+        fill(self);
+    return (text_span){self->buffer + self->start, self->end - self->start};
+}
+
+void line_reader_skip(line_reader *self, size_t length)
+{
+    g_assert(length <= self->end - self->start);
+    self->start += length;
+}
+
+const char *line_reader_label(const line_reader *self)
+{
+    return self->label;
+}
+
+int64_t line_reader_number(const line_reader *self)
+{
+    return self->number;
+}

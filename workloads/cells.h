@@ -1,0 +1,29 @@
+/* The cells of one line of a table, and the numbers in them. Splitting never writes to the line. */
+#pragma once
+
+#include "models/base/line_reader.h"
+
+/* Each splitter stores at most `capacity` cells and returns how many it stored. */
+
+/* Cells are separated by runs of white space. */
+size_t cells_split_blank(text_span line, text_span *cells, size_t capacity);
+/* The same result, faster. LINE_PADDING bytes past the line must be readable. */
+size_t cells_split_blank_padded(text_span line, text_span *cells, size_t capacity);
+/* As a spreadsheet saves them: a cell may be empty or in double quotes. Blanks and quotes around it are dropped. */
+size_t cells_split_quoted(text_span line, char separator, text_span *cells, size_t capacity);
+
+/* Ends the cell with a NUL, so split the whole line first. */
+static inline char *cell_text(text_span cell)
+{
+    cell.text[cell.length] = '\0';
+    return cell.text;
+}
+
+text_span cell_trimmed(text_span cell);
+
+/* A decimal number, rounded to the nearest whole one and held within 2^62. The fraction may follow a comma, unless
+ * it has three digits: "1,234" could mean either. */
+bool cell_number(text_span cell, int64_t *value);
+
+/* Whether the line has only blanks and separators, as the empty rows of a spreadsheet do. */
+bool line_is_empty(text_span line);

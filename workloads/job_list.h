@@ -1,0 +1,10 @@
+/* A job list: one job a line, as `submit_s run_s user` and then sbatch options. A job's id is its position, from 1.
+ * People write these by hand, so any mistake is an error. */
+#pragma once
+
+#include "workloads/reading.h"
+
+/* Whether the line has the form of a job, right or wrong in its details. */
+bool job_list_recognises(text_span line);
+
+bool job_list_read(reading *input, GError **error);

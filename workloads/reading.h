@@ -1,0 +1,31 @@
+/* What the readers of all formats share: the lines, the workload being filled, and what to do with a bad row. */
+#pragma once
+
+#include "models/base/line_reader.h"
+#include "models/cluster/workload.h"
+
+/* The latest second that a trace may name: some thirty thousand years, far from any overflow. */
+#define TRACE_LAST_SECOND INT64_C(1000000000000)
+
+typedef struct reading {
+    line_reader *lines;
+    workload *jobs;
+    bool strict;
+    int64_t line; /* where the row being read begins, or 0 in a format that has no lines */
+} reading;
+
+/* Moves to the next line. */
+static inline bool reading_next(reading *self, text_span *line)
+{
+    const bool found = line_reader_next(self->lines, line);
+    self->line = line_reader_number(self->lines);
+    return found;
+}
+
+void reading_note(reading *self, note_kind kind, const char *text);
+/* A well-formed row that describes nothing to replay. */
+void reading_skip(reading *self, const char *cause);
+/* A malformed row: it is skipped, or refused if the reading is strict. */
+bool reading_bad_row(reading *self, const char *cause, GError **error);
+/* Puts the file and the line in front of an error that is already set. Returns false. */
+bool reading_locate(const reading *self, GError **error);

@@ -1,0 +1,38 @@
+/* Shaping makes a new workload out of an old one, which it never changes. What it leaves out or alters is noted.
+ * Jobs left out on purpose do not count as read. A dependency on a job that was left out is dropped. */
+#pragma once
+
+#include "models/cluster/workload.h"
+
+typedef enum estimate_source {
+    ESTIMATES_RECORDED,
+    ESTIMATES_EXACT,   /* each limit is the job's run time */
+    ESTIMATES_TSAFRIR, /* drawn from the model of Tsafrir, Etsion and Feitelson (2005) */
+} estimate_source;
+
+/* The steps are applied in the order of these members. Times are on the workload's clock. */
+typedef struct shaping {
+    sim_time from;  /* keep the jobs submitted in [from, until); NOT_GIVEN leaves that side open */
+    sim_time until;
+    const char *users; /* comma-separated names to keep, or NULL for all */
+    const char *accounts;
+    const char *partitions; /* for SWF, the numbers in field 16 */
+    sim_time warm_start;    /* drop the jobs whose recorded end is at or before this; NOT_GIVEN for none */
+    double arrival_scale;   /* multiplies the gaps between submissions */
+    int32_t repeat;         /* lays the workload end to end this many times */
+    estimate_source estimates;
+    sim_time shake; /* moves each submission by up to this many seconds either way */
+    uint64_t seed;  /* for the estimates and the shaking */
+} shaping;
+
+/* The shaping that changes nothing. */
+shaping shaping_none(void);
+
+/* A new reference, which is to `source` itself if nothing changes. */
+workload *workload_shape(const workload *source, const shaping *how, GError **error);
+
+/* "recorded", "exact" or "tsafrir". */
+bool estimate_source_parse(const char *text, estimate_source *source, GError **error);
+/* A moment as a user gives it: a date, seconds on the workload's clock, or a duration with a unit ("30d", "+12h")
+ * counted from the first submission. */
+bool workload_moment_parse(const workload *self, const char *text, sim_time *moment, GError **error);

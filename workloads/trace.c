@@ -1,0 +1,93 @@
+#include "workloads/trace.h"
+
+#include "workloads/cells.h"
+#include "workloads/job_list.h"
+#include "workloads/swf.h"
+
+#include <string.h>
+
+typedef struct trace_kind {
+    workload_format format;
+    bool (*read)(reading *input, GError **error);
+} trace_kind;
+
+static const trace_kind swf_kind = {WORKLOAD_SWF, swf_read};
+static const trace_kind job_list_kind = {WORKLOAD_JOB_LIST, job_list_read};
+
+static bool take_line(text_span *rest, text_span *line)
+{
+    if (rest->length == 0)
+        return false;
+    size_t length = 0;
+    while (length < rest->length && rest->text[length] != '\n' && rest->text[length] != '\r')
+        length++;
+    *line = (text_span){rest->text, length};
+    length += length < rest->length;
+    *rest = (text_span){rest->text + length, rest->length - length};
+    return true;
+}
+
+static bool is_comment(text_span line)
+{
+    line = cell_trimmed(line);
+    const size_t quotes = line.text[0] == '"' && line.length > 1;
+    return line.text[quotes] == ';' || line.text[quotes] == '#';
+}
+
+/* The first line that only one format could hold decides. Comments alone are an SWF header with no jobs. */
+static const trace_kind *recognise(text_span start)
+{
+    const trace_kind *by_default = &swf_kind;
+    for (text_span line; take_line(&start, &line);) {
+        if (line_is_empty(line) || is_comment(line))
+            continue;
+        if (job_list_recognises(line))
+            return &job_list_kind;
+        if (swf_separator(line))
+            return &swf_kind;
+        by_default = NULL;
+    }
+    return by_default;
+}
+
+/* Damage in a gzip file garbles rows long before the checksum shows it, and is the cause to report. */
+static bool check_rest(line_reader *lines, GError **error)
+{
+    for (text_span rest; (rest = line_reader_peek(lines)).length > 0;)
+        line_reader_skip(lines, rest.length);
+    return line_reader_finish(lines, error);
+}
+
+static workload *read_lines(line_reader *lines, const trace_options *options, GError **error)
+{
+    const char *label = line_reader_label(lines);
+    const trace_kind *kind = recognise(line_reader_peek(lines));
+    g_autoptr(workload) jobs = workload_new(label, kind ? kind->format : WORKLOAD_SWF);
+    g_autoptr(GError) fault = NULL;
+    reading input = {lines, jobs, .strict = options && options->strict};
+    if (kind)
+        kind->read(&input, &fault);
+    else
+        fail(&fault,
+             "%s: this is not a trace: expected SWF (18 fields a line), sacct output with its header, or a job list "
+             "(submit_s run_s user sbatch-options)",
+             label);
+    if (!check_rest(lines, error))
+        return NULL;
+    if (!fault)
+        return g_steal_pointer(&jobs);
+    g_propagate_error(error, g_steal_pointer(&fault));
+    return NULL;
+}
+
+workload *trace_read(const char *path, const trace_options *options, GError **error)
+{
+    g_autoptr(line_reader) lines = line_reader_open(path, error);
+    return lines ? read_lines(lines, options, error) : NULL;
+}
+
+workload *trace_parse(const char *label, const char *text, size_t length, const trace_options *options, GError **error)
+{
+    g_autoptr(line_reader) lines = line_reader_from_memory(label, text, length);
+    return read_lines(lines, options, error);
+}
