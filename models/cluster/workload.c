@@ -164,6 +164,22 @@ uint32_t workload_add_dependency(workload *self, const dependency *condition)
     return self->dependency_count++;
 }
 
+static bool share_array(const job *a, const job *b)
+{
+    return a->id == b->id && a->array_task != NOT_GIVEN && b->array_task != NOT_GIVEN;
+}
+
+job_range workload_array_of(const workload *self, job_index index)
+{
+    job_index first = index;
+    job_index end = index + 1;
+    while (first > 0 && share_array(&self->jobs[first - 1], &self->jobs[index]))
+        first--;
+    while (end < self->job_count && share_array(&self->jobs[end], &self->jobs[index]))
+        end++;
+    return (job_range){.first = first, .count = end - first};
+}
+
 short_text job_id_text(const job *row)
 {
     short_text id;

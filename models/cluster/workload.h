@@ -151,5 +151,13 @@ uint32_t workload_intern_request(workload *self, const request *asked);
 uint32_t workload_add_detail(workload *self, const job_detail *detail);
 uint32_t workload_add_dependency(workload *self, const dependency *condition);
 
+typedef struct job_range {
+    job_index first;
+    uint32_t count;
+} job_range;
+
+/* The tasks of the job's array, or the job alone. Takes time in proportion to their number. */
+job_range workload_array_of(const workload *self, job_index index);
+
 /* "12", or "12_3" for an array task. */
 short_text job_id_text(const job *row);

@@ -25,5 +25,5 @@ typedef struct gate_change {
 
 /* Takes the next change that is due by `now`, in a fixed order. False when there is none. */
 bool gates_next_change(gates *self, sim_time now, gate_change *change);
-/* When a change is next due by the clock alone, or SIM_NEVER. */
+/* When a change may next be due, or SIM_NEVER. A start or an end can make that the present second. */
 sim_time gates_next_time(const gates *self);

@@ -12,7 +12,8 @@ typedef struct ledger ledger;
 ledger *ledger_new(const result *run, sim_time controller_start);
 void ledger_free(ledger *self); /* accepts NULL */
 
-/* Why the submission is refused, or REASON_NONE. May lower the time limits in `options` that the user did not give. */
+/* Why the submission is refused, or REASON_NONE. May lower the time limits in `options` that the user did not give.
+ * An array is judged whole at its first task; the others follow what that task's outcome row says. */
 reason ledger_check_submission(const ledger *self, const live_job *job, job_option *options, bool limit_was_given);
 /* Priority that the site takes from a job submitted now. */
 int32_t ledger_site_penalty(const ledger *self, const live_job *job);

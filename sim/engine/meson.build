@@ -9,6 +9,11 @@ engine_sources = files(
   'node_choice.c',
   'placement.c',
   'vacancy.c',
+  'dependencies.c',
+  'gates.c',
+  'ledger.c',
+  'ledger_checks.c',
+  'ledger_rules.c',
 )
 
 engine_uses = [priority, gsl]

@@ -1,8 +1,8 @@
 /* Decayed usage, and the fair-share factor that Fair Tree or the classic algorithm draws from it.
  *
- * Ticks fall at controller_start + k * PriorityCalcPeriod, after the ends and arrivals of their second and before its
- * starts. Nothing is done for a tick until somebody asks, and no answer depends, even in its last bit, on which
- * earlier ticks were asked about. Calls come in order of time. */
+ * Ticks fall at controller_start + k * PriorityCalcPeriod. A tick sees the jobs as they were just before its second,
+ * so its factors hold whatever starts or stops in it. Nothing is done for a tick until somebody asks, and no answer
+ * depends, even in its last bit, on which earlier ticks were asked about. Calls come in order of time. */
 #pragma once
 
 #include "models/cluster/accounts.h"
@@ -27,7 +27,7 @@ sim_time fair_share_last_tick(const fair_share *self, sim_time now);
  * next call. A job that stopped after that tick does not count yet. */
 const double *fair_share_factors(fair_share *self, sim_time now);
 
-/* One row of `sshare -l`. */
+/* One row of `sshare -l`. What sshare leaves blank is NAN. */
 typedef struct share_row {
     double norm_shares;
     double raw_usage;

@@ -1,4 +1,10 @@
 priority_sources = files(
+  'classic_share.c',
+  'fair_share.c',
+  'fair_tree.c',
+  'multifactor.c',
+  'share_levels.c',
+  'usage.c',
 )
 
 priority_uses = [models]

@@ -28,6 +28,8 @@ typedef struct fixed_terms {
 } fixed_terms;
 
 fixed_terms multifactor_fixed_terms(const multifactor *self, const priority_inputs *job);
+/* One resource's part of the TRES term. */
+double multifactor_tres_term(const multifactor *self, const priority_inputs *job, tres_kind kind);
 
 static inline double multifactor_age_term(const priority_settings *rules, sim_time age)
 {

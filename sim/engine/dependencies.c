@@ -1,0 +1,340 @@
+#include "sim/engine/dependencies.h"
+
+/* What a condition can name: one job, or all the tasks of an array. */
+typedef struct target {
+    uint32_t unstarted;
+    uint32_t unfinished;
+    bool has_failure;
+    sim_time last_start;
+    GArray *waiters; /* of job_index; NULL if none */
+} target;
+
+typedef struct member {
+    target own;
+    struct family *family;
+} member;
+
+/* The neighbouring rows that share an id which some job names. */
+typedef struct family {
+    target whole;
+    job_index first;
+    uint32_t size;
+    uint32_t rejected;
+    member members[];
+} family;
+
+/* The unfinished jobs of one user and name, for `singleton`. */
+typedef struct namesakes {
+    int64_t key;
+    GQueue in_order; /* of job_index */
+    int32_t running;
+} namesakes;
+
+/* Kept for a job that is named, has conditions or has a singleton for a namesake. */
+typedef struct link_set {
+    member *as_target;
+    namesakes *namesakes;
+    GList *place; /* among its namesakes */
+    bool is_running;
+    const target **targets; /* by condition; NULL for a job that is not known */
+} link_set;
+
+struct dependencies {
+    const workload *jobs;
+    dependent_waker wake;
+    void *context;
+    GHashTable *latest_family; /* by every id that is named; NULL until such a job is submitted */
+    GHashTable *singletons;    /* of namesakes, by key */
+    GPtrArray *families;
+    link_set **links; /* by job */
+};
+
+static int64_t namesake_key(const job *row)
+{
+    return (int64_t)((uint64_t)row->user << 32 | row->name);
+}
+
+static const job_detail *detail_of(const dependencies *self, job_index index)
+{
+    return &self->jobs->details[self->jobs->jobs[index].detail];
+}
+
+static void target_clear(target *self)
+{
+    g_clear_pointer(&self->waiters, g_array_unref);
+}
+
+static void family_free(void *data)
+{
+    family *self = data;
+    target_clear(&self->whole);
+    for (uint32_t i = 0; i < self->size; i++)
+        target_clear(&self->members[i].own);
+    g_free(self);
+}
+
+static void namesakes_free(void *data)
+{
+    g_queue_clear(&((namesakes *)data)->in_order);
+    g_free(data);
+}
+
+static void note_condition(dependencies *self, const job *row, const dependency *condition)
+{
+    const int64_t key = namesake_key(row);
+    if (condition->kind != AFTER_SINGLETON) {
+        g_hash_table_insert(self->latest_family, (void *)&condition->job_id, NULL);
+    } else if (!g_hash_table_contains(self->singletons, &key)) {
+        namesakes *line = g_new0(namesakes, 1);
+        line->key = key;
+        g_hash_table_insert(self->singletons, &line->key, line);
+    }
+}
+
+dependencies *dependencies_new(const workload *jobs, dependent_waker wake, void *context)
+{
+    if (jobs->dependency_count == 0)
+        return NULL;
+    dependencies *self = g_new(dependencies, 1);
+    *self = (dependencies){
+        .jobs = jobs,
+        .wake = wake,
+        .context = context,
+        .latest_family = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .singletons = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, namesakes_free),
+        .families = g_ptr_array_new_with_free_func(family_free),
+        .links = g_new0(link_set *, jobs->job_count),
+    };
+    for (job_index i = 0; i < jobs->job_count; i++) {
+        const job_detail *detail = detail_of(self, i);
+        for (uint32_t k = 0; k < detail->dependency_count; k++)
+            note_condition(self, &jobs->jobs[i], &jobs->dependencies[detail->first_dependency + k]);
+    }
+    return self;
+}
+
+void dependencies_free(dependencies *self)
+{
+    if (!self)
+        return;
+    for (job_index i = 0; i < self->jobs->job_count; i++) {
+        if (self->links[i])
+            g_free(self->links[i]->targets);
+        g_free(self->links[i]);
+    }
+    g_free(self->links);
+    g_hash_table_unref(self->latest_family);
+    g_hash_table_unref(self->singletons);
+    g_ptr_array_unref(self->families);
+    g_free(self);
+}
+
+static link_set *links_of(dependencies *self, job_index index)
+{
+    if (!self->links[index])
+        self->links[index] = g_new0(link_set, 1);
+    return self->links[index];
+}
+
+/* From now on, the job's id means this job, if anybody names it. */
+static void introduce(dependencies *self, job_index index)
+{
+    const job *row = &self->jobs->jobs[index];
+    if ((self->links[index] && self->links[index]->as_target) || !g_hash_table_contains(self->latest_family, &row->id))
+        return;
+    const job_range tasks = workload_array_of(self->jobs, index);
+    family *group = g_malloc0(sizeof(family) + tasks.count * sizeof(member));
+    group->first = tasks.first;
+    group->size = tasks.count;
+    group->whole = (target){.unstarted = tasks.count, .unfinished = tasks.count};
+    for (uint32_t i = 0; i < tasks.count; i++) {
+        group->members[i] = (member){.own = {.unstarted = 1, .unfinished = 1}, .family = group};
+        links_of(self, tasks.first + i)->as_target = &group->members[i];
+    }
+    g_ptr_array_add(self->families, group);
+    g_hash_table_insert(self->latest_family, (void *)&row->id, group);
+}
+
+static target *find_task(const dependencies *self, family *group, int32_t array_task)
+{
+    const job *rows = &self->jobs->jobs[group->first];
+    /* Tasks are nearly always numbered without gaps. */
+    const int64_t guess = (int64_t)array_task - rows[0].array_task;
+    if (guess >= 0 && guess < group->size && rows[guess].array_task == array_task)
+        return &group->members[guess].own;
+    for (uint32_t i = 0; i < group->size; i++)
+        if (rows[i].array_task == array_task)
+            return &group->members[i].own;
+    return NULL;
+}
+
+static target *find_target(const dependencies *self, const job *row, const dependency *condition, bool *was_rejected)
+{
+    family *group = g_hash_table_lookup(self->latest_family, &condition->job_id);
+    *was_rejected = group && group->rejected == group->size;
+    if (!group || *was_rejected)
+        return NULL;
+    if (condition->array_task != NOT_GIVEN)
+        return find_task(self, group, condition->array_task);
+    target *twin = NULL;
+    if (condition->kind == AFTER_CORRESPONDING && row->array_task != NOT_GIVEN)
+        twin = find_task(self, group, row->array_task);
+    return twin ? twin : &group->whole;
+}
+
+static bool link_conditions(dependencies *self, job_index index)
+{
+    const job_detail *detail = detail_of(self, index);
+    const target **targets = g_new0(const target *, detail->dependency_count);
+
+    links_of(self, index)->targets = targets;
+    for (uint32_t k = 0; k < detail->dependency_count; k++) {
+        const dependency *condition = &self->jobs->dependencies[detail->first_dependency + k];
+        if (condition->kind == AFTER_SINGLETON)
+            continue;
+        bool was_rejected = false;
+        target *named = find_target(self, &self->jobs->jobs[index], condition, &was_rejected);
+        /* A log is a window on a longer history: what it does not show is taken to have gone well. */
+        const bool is_unknown = !named && (was_rejected || self->jobs->format == WORKLOAD_JOB_LIST);
+        if (is_unknown && (condition->kind == AFTER_OK || condition->kind == AFTER_NOT_OK))
+            return false;
+        targets[k] = named;
+        if (!named || named->unfinished == 0)
+            continue;
+        if (!named->waiters)
+            named->waiters = g_array_new(false, false, sizeof(job_index));
+        g_array_append_val(named->waiters, index);
+    }
+    return true;
+}
+
+bool dependencies_submit(dependencies *self, job_index index)
+{
+    if (detail_of(self, index)->dependency_count > 0 && !link_conditions(self, index))
+        return false;
+    introduce(self, index);
+
+    const int64_t key = namesake_key(&self->jobs->jobs[index]);
+    namesakes *line = g_hash_table_lookup(self->singletons, &key);
+    if (line) {
+        link_set *links = links_of(self, index);
+        g_queue_push_tail(&line->in_order, GUINT_TO_POINTER(index));
+        links->namesakes = line;
+        links->place = line->in_order.tail;
+    }
+    return true;
+}
+
+static void wake_waiters(const dependencies *self, const target *named)
+{
+    for (guint i = 0; named->waiters && i < named->waiters->len; i++)
+        self->wake(self->context, g_array_index(named->waiters, job_index, i));
+}
+
+static void count_start(const dependencies *self, target *named, sim_time now)
+{
+    named->last_start = now;
+    if (--named->unstarted == 0)
+        wake_waiters(self, named);
+}
+
+static void count_first_start(const dependencies *self, member *task, sim_time now)
+{
+    if (task->own.unstarted > 0) {
+        count_start(self, &task->own, now);
+        count_start(self, &task->family->whole, now);
+    }
+}
+
+static void count_finish(const dependencies *self, target *named, bool went_well)
+{
+    named->has_failure |= !went_well;
+    if (--named->unfinished == 0) {
+        wake_waiters(self, named);
+        target_clear(named);
+    }
+}
+
+void dependencies_job_started(dependencies *self, job_index index, sim_time now)
+{
+    /* A job of a warm start was never submitted. */
+    introduce(self, index);
+    link_set *links = self->links[index];
+    if (links && links->as_target)
+        count_first_start(self, links->as_target, now);
+    if (links && links->namesakes) {
+        links->is_running = true;
+        links->namesakes->running++;
+    }
+}
+
+static void leave_running(const dependencies *self, link_set *links)
+{
+    namesakes *line = links->namesakes;
+    line->running -= links->is_running;
+    links->is_running = false;
+    if (line->running == 0 && line->in_order.head)
+        self->wake(self->context, GPOINTER_TO_UINT(line->in_order.head->data));
+}
+
+void dependencies_job_requeued(dependencies *self, job_index index)
+{
+    if (self->links[index] && self->links[index]->namesakes)
+        leave_running(self, self->links[index]);
+}
+
+/* A job fails here if it failed in the log, though the simulation knows only that it ran its time. */
+static bool went_well(const job *row, job_state state)
+{
+    const job_state logged = row->recorded_state;
+    return state == STATE_COMPLETED &&
+           (logged == STATE_COMPLETED || logged == STATE_UNKNOWN || logged == STATE_RUNNING || logged == STATE_PENDING);
+}
+
+void dependencies_job_finished(dependencies *self, job_index index, job_state state, sim_time now)
+{
+    introduce(self, index);
+    link_set *links = self->links[index];
+    if (links && links->as_target) {
+        member *task = links->as_target;
+        const bool is_ok = went_well(&self->jobs->jobs[index], state);
+        task->family->rejected += state == STATE_REJECTED;
+        count_first_start(self, task, now);
+        count_finish(self, &task->own, is_ok);
+        count_finish(self, &task->family->whole, is_ok);
+    }
+    if (links && links->namesakes) {
+        g_queue_delete_link(&links->namesakes->in_order, links->place);
+        leave_running(self, links);
+    }
+}
+
+static sim_time condition_met_from(const link_set *links, const dependency *condition, const target *named)
+{
+    if (condition->kind == AFTER_SINGLETON) {
+        const bool is_next = links->namesakes->running == 0 && links->namesakes->in_order.head == links->place;
+        return is_next ? DEPENDENCY_MET : DEPENDENCY_OPEN;
+    }
+    if (!named)
+        return DEPENDENCY_MET;
+    if (condition->kind == AFTER_START)
+        return named->unstarted > 0 ? DEPENDENCY_OPEN : named->last_start + condition->delay;
+    if (named->unfinished > 0)
+        return DEPENDENCY_OPEN;
+    const bool holds = condition->kind == AFTER_ANY || named->has_failure == (condition->kind == AFTER_NOT_OK);
+    return holds ? DEPENDENCY_MET : DEPENDENCY_FAILED;
+}
+
+sim_time dependencies_met_from(const dependencies *self, job_index index)
+{
+    const job_detail *detail = detail_of(self, index);
+    const link_set *links = self->links[index];
+    sim_time from = DEPENDENCY_MET;
+
+    for (uint32_t k = 0; k < detail->dependency_count; k++) {
+        const dependency *condition = &self->jobs->dependencies[detail->first_dependency + k];
+        const sim_time own = condition_met_from(links, condition, links->targets[k]);
+        from = k == 0 ? own : detail->any_dependency_suffices ? MIN(from, own) : MAX(from, own);
+    }
+    return from;
+}
