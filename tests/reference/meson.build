@@ -1,2 +1,3 @@
 reference_sources = files(
+  'slow_fair_share.c',
 )
