@@ -6,6 +6,7 @@
 
 #include "models/cluster/result.h"
 #include "sim/engine/observer.h"
+#include "sim/engine/reservations.h"
 #include "sim/priority/fair_share.h"
 
 /* Only job_queued and schedule are required. */
@@ -41,6 +42,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(engine, engine_free)
 result *engine_run(engine *self, const policy *decider, GError **error);
 
 sim_time engine_now(const engine *self);
+sim_time engine_epoch(const engine *self);
 sim_time engine_controller_start(const engine *self);
 const cluster *engine_cluster(const engine *self);
 const account_tree *engine_accounts(const engine *self);
@@ -49,23 +51,53 @@ notes *engine_notes(engine *self);
 /* "12" or "12_3", for messages. */
 short_text engine_job_id(const engine *self, const live_job *job);
 
+/* Whether no job runs, and none is still to arrive or to become eligible by the clock. */
+bool engine_is_drained(const engine *self);
+
 /* What is free on each node, and the nodes that no outage has closed. */
+const vacancy *engine_vacancy(const engine *self);
 const node_share *engine_available(const engine *self);
 const bitset *engine_nodes_up(const engine *self);
 /* Where a running job is. Valid until the next start. */
 placement engine_placement_of(const engine *self, const live_job *job);
+/* RUNNING, or within job_stopped how the attempt ended. */
+job_state engine_attempt_state(const engine *self, const live_job *job);
 
 /* Usage is kept only from the first call on, so a policy that needs it asks before the run. */
 fair_share *engine_fair_share(engine *self);
 
-/* The limit of an association or QOS that stops the job now, or REASON_NONE. */
+/* Whether any limit of an association or QOS is in force, and whether one can change with usage alone. */
+bool engine_has_limits(const engine *self);
+bool engine_limits_follow_usage(const engine *self);
+/* The limit that stops the job now, or REASON_NONE: by what it asks for, and by what it would get. */
 reason engine_limit_on(const engine *self, const live_job *job, const job_option *option);
+reason engine_limit_on_placement(const engine *self, const live_job *job, const job_option *option,
+                                 const placement *nodes);
+/* The option's demand, or a copy in `room` whose node range is cut to the job's limits. */
+const demand *engine_demand_within_limits(const engine *self, const live_job *job, const job_option *option,
+                                          demand *room);
 
-/* Starts a queued job in the first of its partitions that can take it now, on the nodes that Slurm would choose, with
- * due regard to limits, outages and reservations. Otherwise returns why not: REASON_RESOURCES or another. */
+/* Sets `nodes` to the demand's nodes that are up now and that reservations leave to the job over `use`. Returns when a
+ * reserved one may come back, or SIM_NEVER. */
+sim_time engine_open_nodes(const engine *self, const live_job *job, const demand *wanted, time_window use,
+                           bitset *nodes);
+/* For a job that does not fit on `candidates`: REASON_RESOURCES if they are only busy, else what it is that it lacks. */
+reason engine_why_no_nodes(engine *self, const live_job *job, const job_option *option, const bitset *candidates);
+
+/* The nodes that Slurm would choose for a queued job now, with due regard to limits, outages and reservations, and
+ * leaving out any that are `withheld` (which may be NULL). Otherwise why there are none. */
+reason engine_find_nodes(engine *self, const live_job *job, const job_option *option, const bitset *withheld,
+                         placement *nodes);
+/* The nodes must be free and the limits must allow it. */
+void engine_start(engine *self, live_job *job, const job_option *option, const placement *nodes, started_by how);
+/* Both of those, in the first of the job's partitions that can take it. */
 reason engine_try_start(engine *self, live_job *job, started_by how);
 
+/* The victim stops once the policy has returned, or at the first check of time limits after its grace time. */
+void engine_preempt(engine *self, live_job *victim, const live_job *preemptor);
+
 /* For observers: whether this pass must leave nothing out, why a job waits, and when it is expected to start. */
+const observer *engine_observer(const engine *self);
 bool engine_is_thorough(const engine *self);
 void engine_set_reason(engine *self, live_job *job, reason why);
 void engine_announce_plan(const engine *self, const live_job *job, sim_time start, const placement *nodes);

@@ -14,6 +14,19 @@ engine_sources = files(
   'ledger.c',
   'ledger_checks.c',
   'ledger_rules.c',
+  'arrivals.c',
+  'attempts.c',
+  'clock.c',
+  'closures.c',
+  'engine.c',
+  'preempt_rights.c',
+  'preemption.c',
+  'reservations.c',
+  'starting.c',
+  'submission.c',
+  'timers.c',
+  'warm_start.c',
+  'work.c',
 )
 
 engine_uses = [priority, gsl]

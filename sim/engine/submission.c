@@ -1,198 +1,229 @@
-#include "sim/engine/submission.h"
+/* A job's way from its arrival to the queue, back to it after a requeue, and out of the system. */
+#include "sim/engine/engine_state.h"
 
-#include "models/cluster/route.h"
-
-const char *liberty_text(liberty taken)
+static job_record *new_record(engine *self)
 {
-    static const char *const texts[LIBERTY_COUNT] = {
-        [LIBERTY_UNKNOWN_QOS] = "jobs that name a QOS which the site does not define were given their default QOS",
-        [LIBERTY_UNKNOWN_RESERVATION] = "recorded jobs that name a reservation which the site lacks ran outside it",
-        [LIBERTY_FEATURE_COUNTS] = "jobs that count features (-C 'a*2') took any nodes with one of those features",
-        [LIBERTY_NO_ROUTE_FOR_ENVIRONMENT] =
-            "jobs whose parallel environment no routing rule names were placed as ordinary jobs",
-        [LIBERTY_ONLY_CPUS] = "jobs that ask for GPUs or name nodes got only their CPUs, as no cluster was given",
+    job_record *record = self->spare_records;
+    if (record) {
+        self->spare_records = record->next_spare;
+        return record;
+    }
+    record = g_new(job_record, 1);
+    record->job.slot = self->records->len;
+    g_ptr_array_add(self->records, record);
+    return record;
+}
+
+static void release_record(engine *self, job_record *record)
+{
+    if (record->job.options != &record->only_option)
+        g_free((job_option *)record->job.options);
+    record->job.options = NULL;
+    record->job.phase = PHASE_GONE;
+    record->next_spare = self->spare_records;
+    self->spare_records = record;
+}
+
+/* The first task of the job's array. Tasks are neighbours in the table, with rising numbers. */
+static job_index array_of(engine *self, job_index index)
+{
+    const job *rows = self->run->workload->jobs;
+    if (rows[index].array_task == NOT_GIVEN)
+        return NO_JOB;
+    job_index first = index;
+    for (job_index step = 1; step > 0;) {
+        const bool same = step <= first && rows[first - step].id == rows[index].id &&
+                          rows[first - step].array_task != NOT_GIVEN;
+        first -= same ? step : 0;
+        step = same ? 2 * step : step / 2;
+    }
+    return first;
+}
+
+static job_record *record_for(engine *self, job_index index, sim_time submit, const admitted_job *verdict)
+{
+    job_record *record = new_record(self);
+    record->only_option = verdict->options[0];
+    record->progress = (work){.seconds_left = verdict->run_time};
+    record->last_attempt = NO_ATTEMPT;
+    record->node_failures = 0;
+    record->is_split = verdict->flags & OUTCOME_SPLIT;
+    record->job = (live_job){
+        .index = index,
+        .slot = record->job.slot,
+        .submit = submit,
+        .eligible = SIM_NEVER,
+        .accrues_from = SIM_NEVER,
+        .array = array_of(self, index),
+        .association = verdict->association,
+        .user = self->run->accounts->associations[verdict->association].user_index,
+        .qos = verdict->qos,
+        .reservation = verdict->reservation,
+        .nice = verdict->nice,
+        .time_min = verdict->time_min,
+        .may_requeue = verdict->may_requeue,
+        .option_count = verdict->option_count,
+        .options = verdict->option_count == 1
+                       ? &record->only_option
+                       : g_memdup2(verdict->options, (size_t)verdict->option_count * sizeof(job_option)),
     };
-    return texts[taken];
+    return record;
 }
 
-/* A bare pool has nothing but processors. */
-static request only_cpus(const request *asked, uint32_t *liberties)
+static void reject(engine *self, job_index index, reason why)
 {
-    if (asked->gpus || asked->constraint || asked->required_nodes)
-        *liberties |= 1U << LIBERTY_ONLY_CPUS;
-    return (request){
-        .tasks = (int32_t)MIN(request_cpus(asked), INT32_MAX),
-        .time_min = asked->time_min,
-        .nice = asked->nice,
-        .flags = asked->flags & ~(uint32_t)(REQUEST_EXCLUSIVE | REQUEST_CONTIGUOUS),
+    self->run->outcomes[index].state = STATE_REJECTED;
+    self->run->outcomes[index].reason = (uint16_t)why;
+    self->finished_count++;
+    gates_job_finished(self->gates, index, STATE_REJECTED, self->now);
+}
+
+static reason barred_everywhere(const live_job *job)
+{
+    for (int32_t i = 0; i < job->option_count; i++)
+        if (job->options[i].barred == REASON_NONE)
+            return REASON_NONE;
+    return job->options[0].barred;
+}
+
+void hand_to_policy(engine *self, live_job *job)
+{
+    if (self->held_back)
+        g_ptr_array_add(self->held_back, job);
+    else
+        self->decider->job_queued(self->decider->state, job);
+}
+
+static void make_eligible(engine *self, live_job *job)
+{
+    job_outcome *outcome = &self->run->outcomes[job->index];
+    outcome->eligible = MIN(outcome->eligible, self->now);
+    const reason barred = barred_everywhere(job);
+    engine_set_reason(self, job, barred);
+    if (barred != REASON_NONE)
+        return;
+
+    job->phase = PHASE_QUEUED;
+    job->eligible = self->now;
+    self->queued_count++;
+    if (!self->ledger || ledger_job_queued(self->ledger, job))
+        job->accrues_from = self->site->settings.priority.accrue_always ? job->submit : self->now;
+    hand_to_policy(self, job);
+}
+
+static void hold_at_gate(engine *self, job_record *record, reason why)
+{
+    g_hash_table_insert(self->gated, GUINT_TO_POINTER(record->job.index), record);
+    engine_set_reason(self, &record->job, why);
+}
+
+/* The limits and the dependencies have the last word on a submission. */
+static reason last_checks(engine *self, live_job *waiting, reason *gate)
+{
+    if (self->ledger) {
+        const bool limit_was_given = self->run->workload->jobs[waiting->index].time_limit != NOT_GIVEN;
+        const reason refusal =
+            ledger_check_submission(self->ledger, waiting, (job_option *)waiting->options, limit_was_given);
+        if (refusal != REASON_NONE)
+            return refusal;
+    }
+    bool refused = false;
+    *gate = gates_submit(self->gates, waiting->index, self->now, &refused);
+    return refused ? *gate : REASON_NONE;
+}
+
+void submit_job(engine *self, job_index index, sim_time submit)
+{
+    admitted_job verdict;
+    admission_judge(self->admission, index, &verdict);
+    job_outcome *outcome = &self->run->outcomes[index];
+    *outcome = (job_outcome){
+        .submit = submit,
+        .eligible = SIM_NEVER,
+        .first_attempt = NO_ATTEMPT,
+        .association = verdict.association,
+        .time_limit = self->run->workload->jobs[index].time_limit,
+        .partition = (int16_t)verdict.partition,
+        .qos = (int16_t)verdict.qos,
+        .state = STATE_PENDING,
+        .flags = verdict.flags,
     };
-}
-
-/* Appends the partitions that the request names to `found`, each once. */
-static reason find_partitions(const result *run, const request *asked, GArray *found)
-{
-    const cluster *site = run->cluster;
-    if (asked->partitions == NO_NAME) {
-        if (site->default_partition < 0)
-            return REASON_NO_DEFAULT_PARTITION;
-        g_array_append_val(found, site->default_partition);
-        return REASON_NONE;
-    }
-    g_autoptr(bitset) seen = bitset_new(site->partition_count);
-    g_auto(GStrv) listed = g_strsplit(names_text(run->workload->names, asked->partitions), ",", -1);
-    for (char **name = listed; *name; name++) {
-        const int32_t index = cluster_find_partition(site, g_strstrip(*name));
-        if (index < 0)
-            return REASON_INVALID_PARTITION;
-        if (!bitset_has(seen, index))
-            g_array_append_val(found, index);
-        bitset_add(seen, index);
-    }
-    return REASON_NONE;
-}
-
-static reason find_qos(const result *run, const request *asked, submission *self)
-{
-    if (asked->qos == NO_NAME)
-        return REASON_NONE;
-    const cluster *site = run->cluster;
-    g_autofree char *lower = g_ascii_strdown(names_text(run->workload->names, asked->qos), -1);
-    self->qos = cluster_find_qos(site, names_text(run->workload->names, asked->qos));
-    if (self->qos < 0)
-        self->qos = cluster_find_qos(site, lower);
-    if (self->qos >= 0)
-        return REASON_NONE;
-    /* A log's jobs were accepted once, so what they name and the site lacks is missing from the site's files. */
-    const bool recorded = run->workload->format == WORKLOAD_SACCT;
-    if (!recorded && (site->settings.enforce.qos || site->qos_count > 1))
-        return REASON_INVALID_QOS;
-    self->liberties |= 1U << LIBERTY_UNKNOWN_QOS;
-    return REASON_NONE;
-}
-
-static reason find_reservation(const result *run, const request *asked, submission *self)
-{
-    if (asked->reservation == NO_NAME)
-        return REASON_NONE;
-    self->reservation = cluster_find_reservation(run->cluster, names_text(run->workload->names, asked->reservation));
-    if (self->reservation >= 0)
-        return REASON_NONE;
-    if (run->workload->format != WORKLOAD_SACCT)
-        return REASON_INVALID_RESERVATION;
-    self->liberties |= 1U << LIBERTY_UNKNOWN_RESERVATION;
-    return REASON_NONE;
-}
-
-typedef struct shrinker {
-    resolver *demands;
-    int32_t partition;
-    request_terms terms;
-    request trial;
-} shrinker;
-
-static request tidied(const request *trial)
-{
-    request whole = *trial;
-    whole.max_nodes = whole.min_nodes;
-    if (whole.tasks)
-        whole.tasks = MAX(whole.tasks, whole.min_nodes);
-    return whole;
-}
-
-static bool trial_fits(const shrinker *self)
-{
-    const request whole = tidied(&self->trial);
-    return resolver_accepts(self->demands, &whole, self->partition, self->terms);
-}
-
-/* Raises one amount of a trial that fits as far towards `most` as it still does. */
-static void raise_amount(shrinker *self, int32_t *amount, int32_t most)
-{
-    int32_t fitting = *amount;
-    while (fitting < most) {
-        *amount = most - (most - fitting) / 2;
-        if (trial_fits(self))
-            fitting = *amount;
-        else
-            most = *amount - 1;
-    }
-    *amount = fitting;
-}
-
-/* Starts from one of everything and gives back what fits: first what each task needs, then the number of them. */
-static void shrink(resolver *demands, int32_t partition_index, request_terms terms, request *asked)
-{
-    shrinker self = {demands, partition_index, terms, *asked};
-    request *trial = &self.trial;
-    int32_t *const amounts[] = {&trial->cpus_per_task, &trial->memory.mib,     &trial->gpus,
-                                &trial->cpus_per_gpu,  &trial->tasks_per_node, &trial->min_cpus_per_node,
-                                &trial->min_nodes,     &trial->tasks};
-    int32_t wished[G_N_ELEMENTS(amounts)];
-    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++) {
-        wished[i] = *amounts[i];
-        *amounts[i] = MIN(wished[i], 1);
-    }
-    if (!trial_fits(&self))
+    self->last_activity = self->now;
+    if (verdict.refusal != REASON_NONE) {
+        reject(self, index, verdict.refusal);
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
-        raise_amount(&self, amounts[i], wished[i]);
-    *asked = tidied(trial);
-}
+    }
 
-static void follow_route(const result *run, request *asked, submission *self)
-{
-    const route *rule = self->key.route < 0 ? NULL : g_ptr_array_index(run->cluster->routes, self->key.route);
-    if (asked->parallel_environment != NO_NAME && !(rule && rule->parallel_environments))
-        self->liberties |= 1U << LIBERTY_NO_ROUTE_FOR_ENVIRONMENT;
-    if (!rule)
+    job_record *record = record_for(self, index, submit, &verdict);
+    live_job *waiting = &record->job;
+    reason gate = REASON_NONE;
+    const reason refusal = last_checks(self, waiting, &gate);
+    if (refusal != REASON_NONE) {
+        release_record(self, record);
+        reject(self, index, refusal);
         return;
-    route_reshape(rule, asked);
-    self->qos = rule->qos;
-    if (asked->partitions == NO_NAME)
-        self->first_partition = rule->partition;
+    }
+
+    outcome->time_limit = waiting->options[0].time_limit;
+    if (self->ledger) {
+        waiting->nice += ledger_site_penalty(self->ledger, waiting);
+        ledger_job_submitted(self->ledger, waiting);
+    }
+    if (self->decider->job_submitted)
+        self->decider->job_submitted(self->decider->state, waiting);
+    if (self->watcher.job_submitted)
+        self->watcher.job_submitted(self->watcher.context, self, waiting);
+    if (gate == REASON_NONE)
+        make_eligible(self, waiting);
+    else
+        hold_at_gate(self, record, gate);
 }
 
-static reason check_request(const result *run, resolver *demands, const request *asked, submission *self,
-                            GArray *partitions)
+void open_gates(engine *self)
 {
-    reason refusal = REASON_NONE;
-    if (self->first_partition >= 0)
-        g_array_append_val(partitions, self->first_partition);
-    else if ((refusal = find_partitions(run, asked, partitions)))
-        return refusal;
-    self->first_partition = g_array_index(partitions, int32_t, 0);
-    if ((refusal = find_qos(run, asked, self)) || (refusal = find_reservation(run, asked, self)))
-        return refusal;
-    if (resolver_counts_features(demands, asked))
-        self->liberties |= 1U << LIBERTY_FEATURE_COUNTS;
-    return resolver_check_names(demands, asked);
+    for (gate_change change; gates_next_change(self->gates, self->now, &change);) {
+        job_record *record = g_hash_table_lookup(self->gated, GUINT_TO_POINTER(change.job));
+        g_assert(record);
+        if (change.cancel || change.why == REASON_NONE)
+            g_hash_table_remove(self->gated, GUINT_TO_POINTER(change.job));
+
+        if (change.cancel) {
+            self->run->outcomes[change.job].reason = (uint16_t)change.why;
+            finish_job(self, record, STATE_CANCELLED);
+        } else if (change.why == REASON_NONE) {
+            make_eligible(self, &record->job);
+        } else {
+            engine_set_reason(self, &record->job, change.why);
+        }
+    }
 }
 
-submission *submission_new(const result *run, resolver *demands, const request *asked, submission_key key)
+void wake_accruing_jobs(engine *self)
 {
-    const cluster *site = run->cluster;
-    submission head = {.key = key, .qos = -1, .reservation = -1, .first_partition = -1};
-    request taken = site->is_bare_pool ? only_cpus(asked, &head.liberties) : *asked;
-    if (taken.flags & REQUEST_FROM_SWF && !site->settings.select.tracks_memory)
-        taken.memory = (memory_amount){0};
-    follow_route(run, &taken, &head);
-    if (key.partition >= 0)
-        head.first_partition = key.partition;
+    for (live_job *job; self->ledger && (job = ledger_next_accruing(self->ledger));) {
+        job->accrues_from = self->now;
+        if (self->decider->job_accrues && !self->held_back)
+            self->decider->job_accrues(self->decider->state, job);
+    }
+}
 
-    g_autoptr(GArray) partitions = g_array_new(false, false, sizeof(int32_t));
-    head.refusal = check_request(run, demands, &taken, &head, partitions);
-    head.flags = taken.flags;
-    head.time_min = taken.time_min;
-    head.nice = taken.nice;
-    if (!head.refusal)
-        head.option_count = key.shrunk ? 1 : (int32_t)partitions->len;
+void requeue_job(engine *self, job_record *record, sim_time not_before)
+{
+    live_job *job = &record->job;
+    job->phase = PHASE_GATED;
+    job->submit = self->now;
+    job->eligible = job->accrues_from = SIM_NEVER;
+    self->run->outcomes[job->index].state = STATE_PENDING;
+    hold_at_gate(self, record, REASON_BEGIN_TIME);
+    gates_job_requeued(self->gates, job->index, not_before, self->now);
+}
 
-    const request_terms terms = {head.reservation, key.lifted & LIFTS_MAX_NODES, key.lifted & LIFTS_MIN_NODES};
-    if (!head.refusal && key.shrunk && !resolver_accepts(demands, &taken, head.first_partition, terms))
-        shrink(demands, head.first_partition, terms, &taken);
-    submission *self = g_malloc(sizeof head + (size_t)head.option_count * sizeof(resolution));
-    *self = head;
-    for (int32_t i = 0; i < head.option_count; i++)
-        self->options[i] = resolver_resolve(demands, &taken, g_array_index(partitions, int32_t, i), terms);
-    return self;
+void finish_job(engine *self, job_record *record, job_state state)
+{
+    self->run->outcomes[record->job.index].state = (uint8_t)state;
+    self->finished_count++;
+    if (self->ledger)
+        ledger_job_finished(self->ledger, &record->job);
+    gates_job_finished(self->gates, record->job.index, state, self->now);
+    release_record(self, record);
 }

@@ -1,0 +1,60 @@
+#include "sim/engine/arrivals.h"
+
+struct arrivals {
+    const workload *jobs;
+    job_index *order; /* NULL when the table is in order already */
+    uint32_t taken;
+};
+
+static gint by_submission(gconstpointer first, gconstpointer second, gpointer table)
+{
+    const job *rows = table;
+    const sim_time a = rows[*(const job_index *)first].submit, b = rows[*(const job_index *)second].submit;
+    return (a > b) - (a < b);
+}
+
+static bool is_in_order(const workload *jobs)
+{
+    for (job_index i = 1; i < jobs->job_count; i++)
+        if (jobs->jobs[i].submit < jobs->jobs[i - 1].submit)
+            return false;
+    return true;
+}
+
+arrivals *arrivals_new(const result *run)
+{
+    arrivals *self = g_new0(arrivals, 1);
+    const workload *jobs = self->jobs = run->workload;
+    if (!is_in_order(jobs)) {
+        self->order = g_new(job_index, jobs->job_count);
+        for (job_index i = 0; i < jobs->job_count; i++)
+            self->order[i] = i;
+        g_qsort_with_data(self->order, (gint)jobs->job_count, sizeof(job_index), by_submission, jobs->jobs); /* stable */
+    }
+    return self;
+}
+
+void arrivals_free(arrivals *self)
+{
+    if (!self)
+        return;
+    g_free(self->order);
+    g_free(self);
+}
+
+static job_index upcoming(const arrivals *self)
+{
+    return self->order ? self->order[self->taken] : self->taken;
+}
+
+sim_time arrivals_next_time(const arrivals *self)
+{
+    return self->taken < self->jobs->job_count ? self->jobs->jobs[upcoming(self)].submit : SIM_NEVER;
+}
+
+job_index arrivals_take(arrivals *self)
+{
+    const job_index index = upcoming(self);
+    self->taken++;
+    return index;
+}

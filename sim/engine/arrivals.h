@@ -1,0 +1,13 @@
+/* The workload's jobs in order of submission, and in input order within a second. */
+#pragma once
+
+#include "models/cluster/result.h"
+
+typedef struct arrivals arrivals;
+
+arrivals *arrivals_new(const result *run);
+void arrivals_free(arrivals *self); /* accepts NULL */
+
+/* SIM_NEVER when all have arrived. */
+sim_time arrivals_next_time(const arrivals *self);
+job_index arrivals_take(arrivals *self);

@@ -1,0 +1,220 @@
+/* One attempt of a job, from its start to its end, and what follows from how it ended. */
+#include "models/base/grow.h"
+#include "sim/engine/engine_state.h"
+#include "sim/engine/preemption.h"
+#include "sim/engine/reservations.h"
+
+#include <string.h>
+
+enum {
+    /* A job too long and wide to outlast the failures of its nodes would otherwise be retried for ever. */
+    MAX_NODE_FAILURES = 100,
+};
+
+tres_amounts tres_of_placement(const engine *self, int32_t partition_index, const placement *nodes, double *billing)
+{
+    tres_amounts held;
+    cluster_sum_spans(self->site, nodes->spans, nodes->span_count, &held);
+    *billing = cluster_billing(self->site, partition_index, &held);
+    held.of[TRES_BILLING] = (int64_t)*billing;
+    return held;
+}
+
+sim_time next_limit_check(const engine *self, sim_time from)
+{
+    return self->slurm_timing ? next_tick(self->controller_start, TIME_LIMIT_CHECK_PERIOD, from) : from;
+}
+
+void cut_attempt(engine *self, job_record *record, sim_time end, job_state state)
+{
+    if (end >= record->end)
+        return;
+    record->end = end;
+    record->end_state = state;
+    timers_add(&self->ends, (timer){end, record->job.attempt, record->job.slot});
+}
+
+/* When the job's time is up: its limit with any allowance, or the end of its reservation. */
+static sim_time deadline_of(const engine *self, const job_record *record)
+{
+    const live_job *job = &record->job;
+    const sim_time allowance = self->site->partitions[job->demand->partition].over_time_limit;
+    sim_time deadline = live_job_expected_end(job) + (self->slurm_timing && !record->is_split ? allowance : 0);
+    if (job->reservation >= 0)
+        deadline =
+            MIN(deadline, reservation_window(&self->site->reservations[job->reservation], self->epoch, job->start).end);
+    return deadline;
+}
+
+static void schedule_end(engine *self, job_record *record, sim_time duration)
+{
+    const sim_time own_end = record->job.start + duration, deadline = deadline_of(self, record);
+    record->end = SIM_NEVER;
+    if (own_end <= deadline) {
+        cut_attempt(self, record, MAX(own_end, self->now), STATE_COMPLETED);
+        return;
+    }
+    /* A job that ends by itself between its deadline and the next check has timed out all the same. */
+    const sim_time end = record->is_split ? deadline : MIN(own_end, next_limit_check(self, deadline));
+    cut_attempt(self, record, MAX(end, self->now), STATE_TIMEOUT);
+    if (!record->is_split)
+        self->run->outcomes[record->job.index].flags |= OUTCOME_OVERRAN;
+}
+
+static attempt *add_row(engine *self, job_record *record, const placement *nodes, started_by how)
+{
+    result *run = self->run;
+    live_job *job = &record->job;
+    GROW(run->attempts, self->attempt_capacity, run->attempt_count + 1);
+    GROW(run->spans, self->span_capacity, run->span_count + nodes->span_count);
+    memcpy(run->spans + run->span_count, nodes->spans, nodes->span_count * sizeof(node_span));
+
+    job->attempt = run->attempt_count++;
+    run->attempts[job->attempt] = (attempt){
+        .eligible = MIN(job->eligible, job->start),
+        .start = job->start,
+        .job = job->index,
+        .next = NO_ATTEMPT,
+        .first_span = run->span_count,
+        .span_count = nodes->span_count,
+        .time_limit = job->time_limit,
+        .preempted_by = NO_JOB,
+        .partition = (int16_t)job->demand->partition,
+        .state = STATE_RUNNING,
+        .started_by = (uint8_t)how,
+    };
+    run->span_count += nodes->span_count;
+
+    job_outcome *outcome = &run->outcomes[job->index];
+    *(record->last_attempt == NO_ATTEMPT ? &outcome->first_attempt : &run->attempts[record->last_attempt].next) =
+        job->attempt;
+    record->last_attempt = job->attempt;
+    outcome->eligible = MIN(outcome->eligible, job->start);
+    outcome->partition = (int16_t)job->demand->partition;
+    outcome->time_limit = job->time_limit;
+    outcome->state = STATE_RUNNING;
+    return &run->attempts[job->attempt];
+}
+
+static double usage_rate(const engine *self, const live_job *job)
+{
+    return self->run->attempts[job->attempt].billing * self->site->qos[job->qos].usage_factor;
+}
+
+static void charge_start(engine *self, const live_job *job, const placement *nodes, attempt *row)
+{
+    row->billing = job->cpus;
+    if (self->ledger || self->site->partitions[row->partition].has_billing_weights) {
+        const tres_amounts held = tres_of_placement(self, row->partition, nodes, &row->billing);
+        if (self->ledger)
+            ledger_job_started(self->ledger, job, &held, self->now);
+    }
+    if (self->usage)
+        fair_share_job_started(self->usage, job->association, usage_rate(self, job), self->now);
+}
+
+static void charge_stop(engine *self, const live_job *job, const placement *nodes)
+{
+    if (self->ledger) {
+        double billing = 0;
+        const tres_amounts held = tres_of_placement(self, job->demand->partition, nodes, &billing);
+        ledger_job_stopped(self->ledger, job, &held, self->now);
+    }
+    if (self->usage)
+        fair_share_job_stopped(self->usage, job->association, usage_rate(self, job), job->start, self->now);
+}
+
+void begin_attempt(engine *self, live_job *job, const job_option *option, const placement *nodes, sim_time start,
+                   started_by how)
+{
+    job_record *record = record_of(job);
+    g_assert(job->phase == PHASE_QUEUED);
+    engine_set_reason(self, job, REASON_NONE);
+    job->phase = PHASE_RUNNING;
+    job->demand = option->demand;
+    job->time_limit = option->time_limit;
+    job->start = start;
+    job->preempted_at = SIM_NEVER;
+    job->cpus = 0;
+    for (uint32_t i = 0; i < nodes->span_count; i++)
+        job->cpus += nodes->spans[i].node_count * nodes->spans[i].each.cpus;
+    self->queued_count--;
+    self->running_count++;
+    self->last_activity = self->now;
+
+    vacancy_take(self->vacancy, job->demand->partition, nodes->spans, nodes->span_count);
+    charge_start(self, job, nodes, add_row(self, record, nodes, how));
+    schedule_end(self, record, work_begin(&record->progress, self->site, job->demand->partition, nodes));
+    gates_job_started(self->gates, job->index, self->now);
+    if (self->decider->job_started)
+        self->decider->job_started(self->decider->state, job);
+    if (self->watcher.job_started)
+        self->watcher.job_started(self->watcher.context, self, job);
+}
+
+static bool runs_again(const engine *self, job_record *record, job_state state)
+{
+    switch (state) {
+    case STATE_PREEMPTED:
+        return record->job.may_requeue && preempt_mode_of(self->site, &record->job) == PREEMPT_MODE_REQUEUE;
+    case STATE_NODE_FAIL:
+        return record->job.may_requeue && ++record->node_failures < MAX_NODE_FAILURES;
+    case STATE_TIMEOUT:
+        return record->is_split && self->now > record->job.start && self->now == live_job_expected_end(&record->job);
+    default:
+        return false;
+    }
+}
+
+static sim_time seconds_lost(const engine *self, job_record *record, job_state state)
+{
+    const sim_time ran = self->now - record->job.start;
+    if (state == STATE_PREEMPTED || state == STATE_NODE_FAIL)
+        return work_interrupt(&record->progress, ran,
+                              self->site->partitions[record->job.demand->partition].checkpoint_interval);
+    if (state == STATE_TIMEOUT && record->is_split)
+        return work_interrupt(&record->progress, ran, 1);
+    return work_overhead(&record->progress, ran);
+}
+
+void end_attempt(engine *self, job_record *record, job_state state)
+{
+    live_job *job = &record->job;
+    const placement nodes = engine_placement_of(self, job);
+    attempt *row = &self->run->attempts[job->attempt];
+    row->end = self->now;
+    row->state = (uint8_t)state;
+    row->lost_seconds = (int32_t)seconds_lost(self, record, state);
+    if (state == STATE_PREEMPTED)
+        row->preempted_by = record->preempted_by;
+    self->running_count--;
+    self->last_activity = self->now;
+
+    vacancy_give(self->vacancy, job->demand->partition, nodes.spans, nodes.span_count);
+    charge_stop(self, job, &nodes);
+    if (self->decider->job_stopped)
+        self->decider->job_stopped(self->decider->state, job);
+    if (self->watcher.job_stopped)
+        self->watcher.job_stopped(self->watcher.context, self, job);
+
+    /* A piece of a split job that was all restart would be followed by the same piece for ever. */
+    const bool is_stuck = state == STATE_TIMEOUT && row->lost_seconds == row->end - row->start;
+    if (is_stuck || !runs_again(self, record, state)) {
+        finish_job(self, record, state);
+        return;
+    }
+    const bool waits = self->slurm_timing && state != STATE_TIMEOUT;
+    requeue_job(self, record, self->now + (waits ? self->site->settings.requeue_delay + 1 : 0));
+}
+
+void engine_preempt(engine *self, live_job *victim, const live_job *preemptor)
+{
+    job_record *record = record_of(victim);
+    if (victim->preempted_at == SIM_NEVER) {
+        victim->preempted_at = self->now;
+        record->preempted_by = preemptor->index;
+    }
+    const sim_time grace_ends = victim->preempted_at + grace_time_of(self->site, victim);
+    cut_attempt(self, record, grace_ends <= self->now ? self->now : next_limit_check(self, grace_ends),
+                STATE_PREEMPTED);
+}

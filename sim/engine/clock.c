@@ -1,0 +1,150 @@
+/* The event loop: what happens in one second, and which second comes next. */
+#include "sim/engine/engine_state.h"
+
+enum {
+    PROGRESS_STEP = 4096, /* seconds visited between reports */
+    /* Outages, reservations and decaying usage can go on for ever. With nothing else to come, a waiting job is given
+     * this long to profit from them. */
+    PATIENCE = 400 * DAY,
+};
+
+static job_record *record_at(const engine *self, uint32_t slot)
+{
+    return self->records->pdata[slot];
+}
+
+static sim_time next_end(engine *self)
+{
+    while (self->ends.count > 0) {
+        const timer *first = &self->ends.items[0];
+        const job_record *record = record_at(self, first->subject);
+        if (record->job.phase == PHASE_RUNNING && record->job.attempt == first->number && record->end == first->due)
+            return first->due;
+        timers_take_first(&self->ends);
+    }
+    return SIM_NEVER;
+}
+
+static void end_due_jobs(engine *self)
+{
+    while (next_end(self) <= self->now) {
+        job_record *record = record_at(self, timers_take_first(&self->ends).subject);
+        end_attempt(self, record, record->end_state);
+    }
+}
+
+static void apply_closures(engine *self)
+{
+    const bitset *failed = closures_advance(self->closures, self->now);
+    for (uint32_t slot = 0; bitset_next(failed, 0) >= 0 && slot < self->records->len; slot++) {
+        job_record *record = record_at(self, slot);
+        if (record->job.phase != PHASE_RUNNING)
+            continue;
+        const placement nodes = engine_placement_of(self, &record->job);
+        if (placement_count_in(&nodes, failed) > 0)
+            cut_attempt(self, record, self->now, STATE_NODE_FAIL);
+    }
+    end_due_jobs(self);
+    if (self->decider->nodes_changed)
+        self->decider->nodes_changed(self->decider->state);
+}
+
+static sim_time next_usage_check(const engine *self)
+{
+    const bool matters = self->running_count > 0 && self->ledger && ledger_follows_usage(self->ledger);
+    return matters ? next_tick(self->controller_start, TIME_LIMIT_CHECK_PERIOD, self->now + 1) : SIM_NEVER;
+}
+
+static void end_overdrawn_jobs(engine *self)
+{
+    for (uint32_t slot = 0; slot < self->records->len; slot++) {
+        job_record *record = record_at(self, slot);
+        if (record->job.phase == PHASE_RUNNING && ledger_is_overdrawn(self->ledger, &record->job, self->now))
+            cut_attempt(self, record, self->now, STATE_TIMEOUT);
+    }
+    end_due_jobs(self);
+}
+
+static bool run_second(engine *self, GError **error)
+{
+    end_due_jobs(self);
+    if (self->now == self->next_usage_check)
+        end_overdrawn_jobs(self);
+    if (closures_next_time(self->closures) <= self->now)
+        apply_closures(self);
+    while (arrivals_next_time(self->arrivals) <= self->now)
+        submit_job(self, arrivals_take(self->arrivals), self->now);
+
+    /* A start can make another job eligible, which is then seen in this same second. */
+    open_gates(self);
+    for (uint32_t queued = UINT32_MAX; queued != self->queued_count; open_gates(self)) {
+        wake_accruing_jobs(self);
+        if (!self->decider->schedule(self->decider->state, error))
+            return false;
+        queued = self->queued_count;
+    }
+    wake_accruing_jobs(self);
+    return true;
+}
+
+bool engine_is_drained(const engine *self)
+{
+    return self->running_count == 0 && arrivals_next_time(self->arrivals) == SIM_NEVER &&
+           gates_next_time(self->gates) == SIM_NEVER;
+}
+
+static sim_time next_second(engine *self)
+{
+    const policy *decider = self->decider;
+    self->next_usage_check = next_usage_check(self);
+    const sim_time job_event = MIN(next_end(self), MIN(arrivals_next_time(self->arrivals), gates_next_time(self->gates)));
+    const sim_time wakeup = decider->next_wakeup ? decider->next_wakeup(decider->state) : SIM_NEVER;
+    const sim_time other = MIN(MIN(wakeup, self->next_usage_check), closures_next_time(self->closures));
+    if (job_event == SIM_NEVER && (self->queued_count == 0 || other > self->last_activity + PATIENCE))
+        return SIM_NEVER;
+    return MIN(job_event, other);
+}
+
+/* The reason is worked out afresh, since a policy keeps reasons up to date only for an observer. */
+static void close_books(engine *self)
+{
+    for (uint32_t slot = 0; slot < self->records->len; slot++) {
+        const live_job *job = &record_at(self, slot)->job;
+        reason why = job->why;
+        if (job->phase == PHASE_QUEUED) {
+            const job_option *option = job->options;
+            while (option->barred != REASON_NONE)
+                option++;
+            placement nodes;
+            why = engine_find_nodes(self, job, option, NULL, &nodes);
+            why = why == REASON_NONE ? REASON_PRIORITY : why;
+        }
+        if (job->phase == PHASE_QUEUED || job->phase == PHASE_GATED)
+            self->run->outcomes[job->index].reason = (uint16_t)why;
+    }
+    closures_record(self->closures, self->last_activity, self->run);
+    admission_report(self->admission, self->run->notes);
+}
+
+result *engine_run(engine *self, const policy *decider, GError **error)
+{
+    const observer *watcher = &self->watcher;
+    self->decider = decider;
+    if (self->run->options.warm_start != SIM_NEVER)
+        start_warm(self);
+
+    for (uint64_t step = 1; self->now != SIM_NEVER; step++) {
+        if (!run_second(self, error))
+            return NULL;
+        const sim_time next = next_second(self);
+        if (watcher->progress && step % PROGRESS_STEP == 0)
+            watcher->progress(watcher->context, self->finished_count, self->run->workload->job_count);
+        if (next > self->now && watcher->second_done && !watcher->second_done(watcher->context, self, next))
+            break;
+        if (next == SIM_NEVER)
+            break;
+        self->now = next;
+    }
+    close_books(self);
+    return g_steal_pointer(&self->run);
+}

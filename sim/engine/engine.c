@@ -1,0 +1,165 @@
+/* The making of an engine, and what policies and observers may read of it. */
+#include "sim/engine/engine_state.h"
+
+engine *engine_new(const cluster *site, const workload *jobs, const run_options *options, bool slurm_timing,
+                   const observer *watcher)
+{
+    engine *self = g_new0(engine, 1);
+    self->site = site;
+    self->run = result_new(site, jobs, options);
+    self->watcher = watcher ? *watcher : (observer){0};
+    self->slurm_timing = slurm_timing;
+    self->epoch = result_epoch(self->run);
+    self->next_usage_check = SIM_NEVER;
+
+    /* Most jobs have one attempt on one span, and untouched room costs nothing. */
+    self->attempt_capacity = self->span_capacity = jobs->job_count + jobs->job_count / 4;
+    self->run->attempts = g_new(attempt, self->attempt_capacity);
+    self->run->spans = g_new(node_span, self->span_capacity);
+
+    self->arrivals = arrivals_new(self->run);
+    self->now = options->warm_start != SIM_NEVER ? options->warm_start : arrivals_next_time(self->arrivals);
+    self->last_activity = self->now == SIM_NEVER ? 0 : self->now;
+    self->controller_start =
+        site->settings.controller_start != SIM_NEVER ? site->settings.controller_start : self->last_activity;
+
+    self->records = g_ptr_array_new();
+    self->gated = g_hash_table_new(NULL, NULL);
+    self->admission = admission_new(self->run, slurm_timing);
+    self->gates = gates_new(self->run);
+    self->ledger = ledger_new(self->run, self->controller_start);
+    self->closures = closures_new(self->run, self->last_activity);
+    self->vacancy = vacancy_new(site);
+    self->placer = placer_new(site);
+    self->scratch_nodes = bitset_new(site->node_count);
+    return self;
+}
+
+void engine_free(engine *self)
+{
+    if (!self)
+        return;
+    for (uint32_t slot = 0; slot < self->records->len; slot++) {
+        job_record *record = self->records->pdata[slot];
+        if (record->job.options != &record->only_option)
+            g_free((job_option *)record->job.options);
+        g_free(record);
+    }
+    g_ptr_array_free(self->records, TRUE);
+    g_hash_table_destroy(self->gated);
+    g_free(self->ends.items);
+    arrivals_free(self->arrivals);
+    admission_free(self->admission);
+    gates_free(self->gates);
+    ledger_free(self->ledger);
+    closures_free(self->closures);
+    fair_share_free(self->usage);
+    vacancy_free(self->vacancy);
+    placer_free(self->placer);
+    bitset_free(self->scratch_nodes);
+    result_free(self->run);
+    g_free(self);
+}
+
+sim_time engine_now(const engine *self)
+{
+    return self->now;
+}
+
+sim_time engine_epoch(const engine *self)
+{
+    return self->epoch;
+}
+
+sim_time engine_controller_start(const engine *self)
+{
+    return self->controller_start;
+}
+
+const cluster *engine_cluster(const engine *self)
+{
+    return self->site;
+}
+
+const account_tree *engine_accounts(const engine *self)
+{
+    return self->run->accounts;
+}
+
+notes *engine_notes(engine *self)
+{
+    return self->run->notes;
+}
+
+short_text engine_job_id(const engine *self, const live_job *job)
+{
+    return job_id_text(&self->run->workload->jobs[job->index]);
+}
+
+const vacancy *engine_vacancy(const engine *self)
+{
+    return self->vacancy;
+}
+
+const node_share *engine_available(const engine *self)
+{
+    return self->vacancy->share;
+}
+
+const bitset *engine_nodes_up(const engine *self)
+{
+    return closures_nodes_up(self->closures);
+}
+
+placement engine_placement_of(const engine *self, const live_job *job)
+{
+    const attempt *row = &self->run->attempts[job->attempt];
+    return (placement){self->run->spans + row->first_span, row->span_count};
+}
+
+job_state engine_attempt_state(const engine *self, const live_job *job)
+{
+    return self->run->attempts[job->attempt].state;
+}
+
+fair_share *engine_fair_share(engine *self)
+{
+    if (!self->usage)
+        self->usage =
+            fair_share_new(self->run->accounts, &self->site->settings.priority, self->controller_start, self->epoch);
+    return self->usage;
+}
+
+bool engine_has_limits(const engine *self)
+{
+    return self->ledger;
+}
+
+bool engine_limits_follow_usage(const engine *self)
+{
+    return self->ledger && ledger_follows_usage(self->ledger);
+}
+
+const observer *engine_observer(const engine *self)
+{
+    return &self->watcher;
+}
+
+bool engine_is_thorough(const engine *self)
+{
+    return self->watcher.thorough_from <= self->now && self->now < self->watcher.thorough_until;
+}
+
+void engine_set_reason(engine *self, live_job *job, reason why)
+{
+    const reason before = job->why;
+    job->why = why;
+    if (why != before && self->watcher.reason_changed)
+        self->watcher.reason_changed(self->watcher.context, self, job, before);
+}
+
+void engine_announce_plan(const engine *self, const live_job *job, sim_time start, const placement *nodes)
+{
+    if (self->watcher.job_planned)
+        self->watcher.job_planned(self->watcher.context, self, job, start, nodes);
+}

@@ -1,0 +1,89 @@
+/* What the files of the engine share. Nothing outside sim/engine includes it. */
+#pragma once
+
+#include "sim/engine/admission.h"
+#include "sim/engine/arrivals.h"
+#include "sim/engine/closures.h"
+#include "sim/engine/engine.h"
+#include "sim/engine/gates.h"
+#include "sim/engine/ledger.h"
+#include "sim/engine/timers.h"
+#include "sim/engine/work.h"
+
+enum {
+    TIME_LIMIT_CHECK_PERIOD = 30, /* Slurm looks for overdue jobs this often */
+};
+
+/* A live job, with what only the engine may know. */
+typedef struct job_record {
+    live_job job; /* first, so that the two convert */
+    job_option only_option;
+    work progress;
+    sim_time end;        /* of the running attempt */
+    job_state end_state; /* how it will end then */
+    job_index preempted_by;
+    uint32_t last_attempt;
+    int32_t node_failures;
+    bool is_split;
+    struct job_record *next_spare;
+} job_record;
+
+struct engine {
+    const cluster *site;
+    result *run;
+    uint32_t attempt_capacity;
+    uint32_t span_capacity;
+    const policy *decider;
+    observer watcher;
+    bool slurm_timing;
+
+    sim_time now;
+    sim_time epoch;
+    sim_time controller_start;
+    sim_time last_activity; /* when a job last came, started or stopped */
+    sim_time next_usage_check;
+
+    GPtrArray *records; /* by slot */
+    job_record *spare_records;
+    GHashTable *gated;    /* job index to record */
+    GPtrArray *held_back; /* during a warm start: the eligible jobs that the policy has not been told of */
+    uint32_t queued_count;
+    uint32_t running_count;
+    uint32_t finished_count;
+    timers ends; /* by attempt and slot; an entry whose attempt has moved its end is stale */
+
+    arrivals *arrivals;
+    admission *admission;
+    gates *gates;
+    ledger *ledger;
+    closures *closures;
+    fair_share *usage;
+    vacancy *vacancy;
+    placer *placer;
+    bitset *scratch_nodes;
+};
+
+static inline job_record *record_of(live_job *job)
+{
+    return (job_record *)job;
+}
+
+/* submission.c: from arrival to the queue, and out of the system. */
+void submit_job(engine *self, job_index index, sim_time submit);
+void open_gates(engine *self);
+void requeue_job(engine *self, job_record *record, sim_time not_before);
+void finish_job(engine *self, job_record *record, job_state state);
+void hand_to_policy(engine *self, live_job *job);
+void wake_accruing_jobs(engine *self);
+
+/* attempts.c: from a start to its end. */
+void begin_attempt(engine *self, live_job *job, const job_option *option, const placement *nodes, sim_time start,
+                   started_by how);
+void end_attempt(engine *self, job_record *record, job_state state);
+/* Brings the end of a running job forward, if `end` is earlier than the one that it has. */
+void cut_attempt(engine *self, job_record *record, sim_time end, job_state state);
+sim_time next_limit_check(const engine *self, sim_time from);
+tres_amounts tres_of_placement(const engine *self, int32_t partition_index, const placement *nodes, double *billing);
+
+/* warm_start.c */
+void start_warm(engine *self);

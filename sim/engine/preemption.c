@@ -1,0 +1,377 @@
+#include "sim/engine/preemption.h"
+
+#include "models/base/grow.h"
+
+#include <string.h>
+
+typedef struct target {
+    uint64_t order; /* lower goes first; then the older job */
+    live_job *job;
+    job_index index;
+    int32_t group; /* its partition or its QOS, whichever preemption goes by */
+    int32_t nodes_in_the_way;
+} target;
+
+typedef struct target_list {
+    target *items;
+    uint32_t count;
+    uint32_t capacity;
+} target_list;
+
+/* What the groups that have the same victims see. */
+typedef struct outlook {
+    bitset *victim_groups;
+    vacancy *without_victims;
+} outlook;
+
+typedef struct job_facts {
+    uint32_t priority;
+    sim_time next_strike;
+} job_facts;
+
+struct preemption {
+    engine *state;
+    const cluster *site;
+    const preempt_settings *rules;
+    bool is_plain;
+    GPtrArray *outlooks;
+    outlook **outlook_of; /* by group; NULL if it preempts nobody */
+    bitset *preemptable_groups;
+    target_list running; /* those of preemptable groups, in the order in which they are tried */
+    target_list tried;   /* of the last choice; the victims are those with nodes in the way */
+    job_facts *facts;    /* by slot */
+    uint32_t facts_capacity;
+    sim_time unsettled_until;
+    placer *placer;
+    vacancy *sketch;
+    bitset *chosen;
+};
+
+static bool by_qos(const preemption *self)
+{
+    return self->rules->type == PREEMPT_BY_QOS;
+}
+
+static int32_t group_of(const preemption *self, int32_t partition_index, int32_t qos_index)
+{
+    return by_qos(self) ? qos_index : partition_index;
+}
+
+static bool preempts_within(const preemption *self, int32_t group)
+{
+    return by_qos(self) && (self->rules->within || self->site->qos[group].preempts_within);
+}
+
+static bool group_may_preempt(const preemption *self, int32_t attacker, int32_t victim)
+{
+    const cluster *site = self->site;
+    if (!by_qos(self))
+        return site->partitions[victim].tier < site->partitions[attacker].tier &&
+               site->partitions[victim].preempt_mode != PREEMPT_MODE_OFF;
+    const preempt_mode own = site->qos[victim].preempt_mode;
+    if ((own == PREEMPT_MODE_INHERIT ? self->rules->mode : own) == PREEMPT_MODE_OFF)
+        return false;
+    const bitset *listed = site->qos[attacker].preempts;
+    return attacker == victim ? preempts_within(self, attacker) : listed && bitset_has(listed, victim);
+}
+
+static outlook *outlook_for(preemption *self, const bitset *victim_groups)
+{
+    for (uint32_t i = 0; i < self->outlooks->len; i++)
+        if (bitset_equal(((outlook *)self->outlooks->pdata[i])->victim_groups, victim_groups))
+            return self->outlooks->pdata[i];
+    outlook *added = g_new(outlook, 1);
+    *added = (outlook){bitset_copy(victim_groups), vacancy_new(self->site)};
+    g_ptr_array_add(self->outlooks, added);
+    return added;
+}
+
+static void outlook_free(gpointer data)
+{
+    outlook *view = data;
+    bitset_free(view->victim_groups);
+    vacancy_free(view->without_victims);
+    g_free(view);
+}
+
+static void find_outlooks(preemption *self, int32_t group_count)
+{
+    g_autoptr(bitset) victims = bitset_new(group_count);
+    for (int32_t attacker = 0; attacker < group_count; attacker++) {
+        bitset_clear(victims);
+        for (int32_t victim = 0; victim < group_count; victim++)
+            if (group_may_preempt(self, attacker, victim))
+                bitset_add(victims, victim);
+        if (bitset_next(victims, 0) >= 0)
+            self->outlook_of[attacker] = outlook_for(self, victims);
+        bitset_unite(self->preemptable_groups, victims);
+        self->is_plain &= !preempts_within(self, attacker);
+    }
+}
+
+preemption *preemption_new(engine *state)
+{
+    const cluster *site = engine_cluster(state);
+    const preempt_settings *rules = &site->settings.preempt;
+    if (rules->type == PREEMPT_NONE)
+        return NULL;
+
+    const int32_t group_count = rules->type == PREEMPT_BY_QOS ? site->qos_count : site->partition_count;
+    preemption *self = g_new(preemption, 1);
+    *self = (preemption){
+        .state = state,
+        .site = site,
+        .rules = rules,
+        .is_plain = !rules->by_priority && !rules->min_exempt_priority && rules->exempt_time <= 0,
+        .outlooks = g_ptr_array_new_with_free_func(outlook_free),
+        .outlook_of = g_new0(outlook *, group_count),
+        .preemptable_groups = bitset_new(group_count),
+        .unsettled_until = -SIM_NEVER,
+        .placer = placer_new(site),
+        .sketch = vacancy_new(site),
+        .chosen = bitset_new(site->node_count),
+    };
+    for (int32_t q = 0; q < site->qos_count; q++)
+        self->is_plain &= site->qos[q].exempt_time <= 0;
+    find_outlooks(self, group_count);
+    return self;
+}
+
+void preemption_free(preemption *self)
+{
+    if (!self)
+        return;
+    g_ptr_array_free(self->outlooks, TRUE);
+    g_free(self->outlook_of);
+    bitset_free(self->preemptable_groups);
+    g_free(self->running.items);
+    g_free(self->tried.items);
+    g_free(self->facts);
+    placer_free(self->placer);
+    vacancy_free(self->sketch);
+    bitset_free(self->chosen);
+    g_free(self);
+}
+
+static job_facts *facts_of(preemption *self, const live_job *job)
+{
+    const uint32_t known = self->facts_capacity;
+    GROW(self->facts, self->facts_capacity, job->slot + 1);
+    for (uint32_t slot = known; slot < self->facts_capacity; slot++)
+        self->facts[slot] = (job_facts){.next_strike = -SIM_NEVER};
+    return &self->facts[job->slot];
+}
+
+static sim_time exempt_until(const preemption *self, const live_job *victim)
+{
+    const sim_time own = self->site->qos[victim->qos].exempt_time;
+    return victim->start + MAX(own == NOT_GIVEN ? self->rules->exempt_time : own, 0);
+}
+
+static target target_for(const preemption *self, live_job *job)
+{
+    target entry = {.job = job, .index = job->index, .group = group_of(self, job->demand->partition, job->qos)};
+    if (self->rules->youngest_first) {
+        entry.order = (uint64_t)(SIM_NEVER - job->start);
+        return entry;
+    }
+    const placement nodes = engine_placement_of(self->state, job);
+    const int64_t standing =
+        by_qos(self) ? self->site->qos[entry.group].priority : self->site->partitions[entry.group].tier;
+    entry.order = (uint64_t)standing << 24;
+    for (uint32_t i = 0; i < nodes.span_count; i++)
+        entry.order += (uint64_t)nodes.spans[i].node_count;
+    return entry;
+}
+
+/* Where the entry is, or belongs. */
+static uint32_t position_of(const target_list *list, const target *entry)
+{
+    uint32_t low = 0, high = list->count;
+    while (low < high) {
+        const target *middle = &list->items[(low + high) / 2];
+        if (middle->order != entry->order ? middle->order < entry->order : middle->index < entry->index)
+            low = (low + high) / 2 + 1;
+        else
+            high = (low + high) / 2;
+    }
+    return low;
+}
+
+typedef void vacancy_change(vacancy *, int32_t, const node_span *, uint32_t);
+
+static void change_outlooks(preemption *self, const live_job *job, vacancy_change *change)
+{
+    const placement nodes = engine_placement_of(self->state, job);
+    for (uint32_t i = 0; i < self->outlooks->len; i++) {
+        const outlook *view = self->outlooks->pdata[i];
+        if (!bitset_has(view->victim_groups, group_of(self, job->demand->partition, job->qos)))
+            change(view->without_victims, job->demand->partition, nodes.spans, nodes.span_count);
+    }
+}
+
+void preemption_job_started(preemption *self, live_job *job, uint32_t priority)
+{
+    *facts_of(self, job) = (job_facts){priority, -SIM_NEVER};
+    change_outlooks(self, job, vacancy_take);
+    if (!bitset_has(self->preemptable_groups, group_of(self, job->demand->partition, job->qos)))
+        return;
+    target_list *list = &self->running;
+    const target entry = target_for(self, job);
+    const uint32_t at = position_of(list, &entry);
+    GROW(list->items, list->capacity, list->count + 1);
+    memmove(list->items + at + 1, list->items + at, (list->count++ - at) * sizeof(target));
+    list->items[at] = entry;
+    if (exempt_until(self, job) > job->start)
+        self->unsettled_until = MAX(self->unsettled_until, exempt_until(self, job));
+}
+
+void preemption_job_stopped(preemption *self, live_job *job)
+{
+    change_outlooks(self, job, vacancy_give);
+    if (!bitset_has(self->preemptable_groups, group_of(self, job->demand->partition, job->qos)))
+        return;
+    target_list *list = &self->running;
+    const target entry = target_for(self, job);
+    const uint32_t at = position_of(list, &entry);
+    memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof(target));
+}
+
+bool preemption_allows(const preemption *self, const preemptor *attacker, const live_job *victim)
+{
+    const int32_t own = group_of(self, attacker->wanted->partition, attacker->job->qos);
+    const int32_t other = group_of(self, victim->demand->partition, victim->qos);
+    if (!self->outlook_of[own] || !bitset_has(self->outlook_of[own]->victim_groups, other))
+        return false;
+    if (self->is_plain)
+        return true;
+    const uint32_t priority = self->facts[victim->slot].priority;
+    if ((own == other || self->rules->by_priority) && priority >= attacker->priority)
+        return false;
+    if (self->rules->min_exempt_priority && priority >= self->rules->min_exempt_priority)
+        return false;
+    return engine_now(self->state) >= exempt_until(self, victim);
+}
+
+const vacancy *preemption_reach(const preemption *self, int32_t partition_index, int32_t qos_index)
+{
+    const outlook *view = self->outlook_of[group_of(self, partition_index, qos_index)];
+    return view ? view->without_victims : NULL;
+}
+
+bool preemption_is_plain(const preemption *self)
+{
+    return self->is_plain;
+}
+
+static void give_up(const preemption *self, const live_job *victim, vacancy *sketch)
+{
+    const placement nodes = engine_placement_of(self->state, victim);
+    vacancy_give(sketch, victim->demand->partition, nodes.spans, nodes.span_count);
+}
+
+void preemption_clear_victims(const preemption *self, const preemptor *attacker, vacancy *sketch)
+{
+    for (uint32_t i = 0; i < self->running.count; i++)
+        if (preemption_allows(self, attacker, self->running.items[i].job))
+            give_up(self, self->running.items[i].job, sketch);
+}
+
+static void gather_targets(preemption *self, const preemptor *attacker, const bitset *candidates)
+{
+    target_list *tried = &self->tried;
+    GROW(tried->items, tried->capacity, self->running.count);
+    tried->count = 0;
+    for (const target *each = self->running.items; each < self->running.items + self->running.count; each++) {
+        const placement nodes = engine_placement_of(self->state, each->job);
+        if (placement_count_in(&nodes, candidates) > 0 && preemption_allows(self, attacker, each->job))
+            tried->items[tried->count++] = *each;
+    }
+}
+
+/* The job did not fit before this victim left, so it can fit now only through one of the victim's nodes. */
+static bool frees_a_usable_node(const preemption *self, const demand *wanted, const live_job *victim)
+{
+    const placement nodes = engine_placement_of(self->state, victim);
+    for (const node_span *span = nodes.spans; span < nodes.spans + nodes.span_count; span++) {
+        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+            const node_share left = vacancy_of_node(self->sketch, wanted->partition, n);
+            if (node_can_serve(self->site, wanted, n, &left))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Removes targets on paper until the job fits. Returns how many that took, or 0 if it never does. */
+static uint32_t remove_until_it_fits(preemption *self, const demand *wanted, const bitset *candidates, placement *nodes)
+{
+    vacancy_sketch(self->sketch, engine_vacancy(self->state));
+    for (uint32_t i = 0; i < self->tried.count; i++) {
+        const live_job *victim = self->tried.items[i].job;
+        give_up(self, victim, self->sketch);
+        if (frees_a_usable_node(self, wanted, victim) &&
+            placer_choose(self->placer, wanted, candidates, self->sketch, nodes))
+            return i + 1;
+    }
+    return 0;
+}
+
+static gint by_nodes_in_the_way(gconstpointer first, gconstpointer second, G_GNUC_UNUSED gpointer unused)
+{
+    return ((const target *)second)->nodes_in_the_way - ((const target *)first)->nodes_in_the_way;
+}
+
+/* The job that made it fit goes first, and then those most in the way. */
+static void reorder(preemption *self, uint32_t removed)
+{
+    target *items = self->tried.items;
+    const target decisive = items[removed - 1];
+    memmove(items + 1, items, (removed - 1) * sizeof(target));
+    items[0] = decisive;
+    if (!self->rules->strict_order)
+        g_qsort_with_data(items + 1, (gint)removed - 1, sizeof(target), by_nodes_in_the_way, NULL);
+}
+
+bool preemption_choose(preemption *self, const preemptor *attacker, const bitset *candidates, placement *nodes)
+{
+    const vacancy *reach = preemption_reach(self, attacker->wanted->partition, attacker->job->qos);
+    if (!reach || self->running.count == 0 || !placer_might_fit(self->placer, attacker->wanted, candidates, reach))
+        return false;
+    gather_targets(self, attacker, candidates);
+
+    for (int64_t round = 1;; round++) {
+        const uint32_t removed = remove_until_it_fits(self, attacker->wanted, candidates, nodes);
+        if (removed == 0)
+            return false;
+        bitset_clear(self->chosen);
+        placement_add_to(nodes, self->chosen);
+        for (uint32_t i = 0; i < removed; i++) {
+            const placement held = engine_placement_of(self->state, self->tried.items[i].job);
+            self->tried.items[i].nodes_in_the_way = placement_count_in(&held, self->chosen);
+        }
+        if (removed == 1 || round > self->rules->reorder_count || round >= self->tried.count) {
+            self->tried.count = removed;
+            return true;
+        }
+        reorder(self, removed);
+    }
+}
+
+void preemption_strike(preemption *self, const preemptor *attacker)
+{
+    const sim_time now = engine_now(self->state);
+    job_facts *facts = facts_of(self, attacker->job);
+    if (now < facts->next_strike)
+        return;
+    facts->next_strike = now + self->site->settings.kill_wait + self->site->settings.message_timeout + 1;
+    self->unsettled_until = MAX(self->unsettled_until, facts->next_strike);
+    for (uint32_t i = 0; i < self->tried.count; i++)
+        if (self->tried.items[i].nodes_in_the_way > 0)
+            engine_preempt(self->state, self->tried.items[i].job, attacker->job);
+}
+
+sim_time preemption_unsettled_until(const preemption *self)
+{
+    return self->unsettled_until;
+}

@@ -1,0 +1,47 @@
+/* Who may preempt whom, and Slurm's choice of victims. A policy that preempts tells it of every start and stop. */
+#pragma once
+
+#include "sim/engine/engine.h"
+
+/* Of a running job, as a victim. */
+preempt_mode preempt_mode_of(const cluster *site, const live_job *victim);
+sim_time grace_time_of(const cluster *site, const live_job *victim);
+
+/* Entries with a higher rank go first in the queue, which puts every job ahead of those that it may preempt. Under QOS
+ * preemption it is the length of the longest chain of QOS below its own. */
+int32_t preemption_rank(const cluster *site, int32_t partition_index, int32_t qos_index);
+
+typedef struct preemption preemption;
+
+/* NULL when the site does not preempt. */
+preemption *preemption_new(engine *state);
+void preemption_free(preemption *self); /* accepts NULL */
+
+/* `priority` is the job's at its start, which some modes compare. */
+void preemption_job_started(preemption *self, live_job *job, uint32_t priority);
+void preemption_job_stopped(preemption *self, live_job *job);
+
+typedef struct preemptor {
+    live_job *job;
+    const demand *wanted;
+    uint32_t priority;
+} preemptor;
+
+bool preemption_allows(const preemption *self, const preemptor *attacker, const live_job *victim);
+
+/* What would be free if all had gone that a job of this partition and QOS could ever preempt, or NULL if that is
+ * nobody. It overlooks exempt times and priorities, so it is exact only where preemption_is_plain. */
+const vacancy *preemption_reach(const preemption *self, int32_t partition_index, int32_t qos_index);
+bool preemption_is_plain(const preemption *self);
+
+/* Frees on `sketch` all that the attacker may preempt now. */
+void preemption_clear_victims(const preemption *self, const preemptor *attacker, vacancy *sketch);
+
+/* For a job that does not fit on the candidates as they are: the nodes that preemption would give it. The victims are
+ * kept for preemption_strike. */
+bool preemption_choose(preemption *self, const preemptor *attacker, const bitset *candidates, placement *nodes);
+/* Preempts those victims, unless the job took others a moment ago and must wait for them to go. */
+void preemption_strike(preemption *self, const preemptor *attacker);
+
+/* Until this time a pass may preempt what the one before it could not, though no job has come or gone. */
+sim_time preemption_unsettled_until(const preemption *self);

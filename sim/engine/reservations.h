@@ -1,0 +1,20 @@
+/* When reservations hold, and which nodes they leave to a job. Times are on the workload's clock. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+typedef struct time_window {
+    sim_time start;
+    sim_time end;
+} time_window;
+
+time_window period_on_clock(const period *when, sim_time epoch);
+
+/* The first time that the reservation holds and has not ended by `now`. Both ends are SIM_NEVER if there is none. */
+time_window reservation_window(const reservation *held, sim_time epoch, sim_time now);
+
+/* Removes from `nodes` those that a job may not have over `use`: those of other reservations, and all of them if the
+ * job's `own` reservation (or -1) does not hold at its start. Returns the first later time at which a removed node may
+ * come back, or SIM_NEVER. `cause`, which may be NULL, gets a reservation that removed some, or -1. */
+sim_time reservations_restrict(const cluster *site, sim_time epoch, int32_t own, time_window use, bitset *nodes,
+                               int32_t *cause);

@@ -1,0 +1,99 @@
+/* Whether and where a queued job may start now. */
+#include "sim/engine/engine_state.h"
+#include "sim/engine/reservations.h"
+
+reason engine_limit_on(const engine *self, const live_job *job, const job_option *option)
+{
+    return self->ledger ? ledger_check_start(self->ledger, job, option, NULL, self->now) : REASON_NONE;
+}
+
+const demand *engine_demand_within_limits(const engine *self, const live_job *job, const job_option *option,
+                                          demand *room)
+{
+    const demand *wanted = option->demand;
+    const int32_t most = self->ledger && wanted->wants_most_nodes ? ledger_max_nodes(self->ledger, job, option) : 0;
+    if (most < wanted->min_nodes || most >= wanted->max_nodes)
+        return wanted;
+    *room = *wanted;
+    room->max_nodes = most;
+    return room;
+}
+
+sim_time engine_open_nodes(const engine *self, const live_job *job, const demand *wanted, time_window use,
+                           bitset *nodes)
+{
+    bitset_assign(nodes, wanted->nodes);
+    bitset_intersect(nodes, closures_nodes_up(self->closures));
+    if (self->site->reservation_count == 0)
+        return SIM_NEVER;
+    return reservations_restrict(self->site, self->epoch, job->reservation, use, nodes, NULL);
+}
+
+reason engine_why_no_nodes(engine *self, const live_job *job, const job_option *option, const bitset *candidates)
+{
+    const demand *wanted = option->demand;
+    if (bitset_equal(candidates, wanted->nodes) || placer_might_fit(self->placer, wanted, candidates, NULL))
+        return REASON_RESOURCES;
+
+    int32_t cause = -1;
+    bitset_assign(self->scratch_nodes, wanted->nodes);
+    reservations_restrict(self->site, self->epoch, job->reservation,
+                          (time_window){self->now, self->now + option->time_limit}, self->scratch_nodes, &cause);
+    if (cause >= 0 && cause == job->reservation)
+        return REASON_RESERVATION;
+    return cause >= 0 && self->site->reservations[cause].maintenance ? REASON_RESERVED_FOR_MAINTENANCE
+                                                                     : REASON_NODE_NOT_AVAILABLE;
+}
+
+reason engine_limit_on_placement(const engine *self, const live_job *job, const job_option *option,
+                                 const placement *nodes)
+{
+    if (!self->ledger)
+        return REASON_NONE;
+    double billing = 0;
+    const tres_amounts held = tres_of_placement(self, option->demand->partition, nodes, &billing);
+    return ledger_check_start(self->ledger, job, option, &held, self->now);
+}
+
+reason engine_find_nodes(engine *self, const live_job *job, const job_option *option, const bitset *withheld,
+                         placement *nodes)
+{
+    const reason obstacle = option->barred != REASON_NONE ? option->barred : engine_limit_on(self, job, option);
+    if (obstacle != REASON_NONE)
+        return obstacle;
+
+    demand room;
+    const demand *wanted = engine_demand_within_limits(self, job, option, &room);
+    bitset *candidates = self->scratch_nodes;
+    const time_window use = {self->now, self->now + option->time_limit};
+    engine_open_nodes(self, job, wanted, use, candidates);
+    if (withheld)
+        bitset_subtract(candidates, withheld);
+    if (placer_choose(self->placer, wanted, candidates, self->vacancy, nodes))
+        return engine_limit_on_placement(self, job, option, nodes);
+
+    if (withheld)
+        engine_open_nodes(self, job, wanted, use, candidates);
+    return engine_why_no_nodes(self, job, option, candidates);
+}
+
+void engine_start(engine *self, live_job *job, const job_option *option, const placement *nodes, started_by how)
+{
+    begin_attempt(self, job, option, nodes, self->now, how);
+}
+
+reason engine_try_start(engine *self, live_job *job, started_by how)
+{
+    reason why = REASON_NONE;
+    for (const job_option *option = job->options; option < job->options + job->option_count; option++) {
+        placement nodes;
+        const reason obstacle = engine_find_nodes(self, job, option, NULL, &nodes);
+        if (obstacle == REASON_NONE) {
+            engine_start(self, job, option, &nodes, how);
+            return REASON_NONE;
+        }
+        if (why == REASON_NONE || obstacle == REASON_RESOURCES)
+            why = obstacle;
+    }
+    return why;
+}
