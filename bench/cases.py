@@ -1,0 +1,130 @@
+"""What is measured, and the target that each case must meet. Every target is a ratio within one run of the bench."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import Measurement
+from workbench import BLUE, ROOT, Workbench
+
+
+class Session:
+    """Measures each case once, when it or a target first asks for it."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+        self.measured: dict[str, Measurement] = {}
+
+    def __getitem__(self, name: str) -> Measurement:
+        if name not in self.measured:
+            self.measured[name] = CASES[name].measure(self.bench, name)
+        return self.measured[name]
+
+
+@dataclass(frozen=True)
+class Target:
+    unit: str
+    figure: Callable[[Session, str], float]
+    least: float | None = None
+    most: float | None = None
+
+    def is_met(self, figure: float) -> bool:
+        return (self.least is None or figure >= self.least) and (self.most is None or figure <= self.most)
+
+
+@dataclass(frozen=True)
+class Case:
+    about: str
+    measure: Callable[[Workbench, str], Measurement]
+    targets: tuple[Target, ...] = ()
+
+
+def pace(least: float) -> Target:
+    return Target(
+        "x baseline's jobs/s",
+        lambda runs, name: runs[name].jobs_per_second / runs["baseline"].jobs_per_second,
+        least=least,
+    )
+
+
+def time_beside(other: str, most: float) -> Target:
+    return Target(f"x time of {other}", lambda runs, name: runs[name].cpu_seconds / runs[other].cpu_seconds, most=most)
+
+
+def memory_beside(other: str, most: float) -> Target:
+    return Target(f"x memory of {other}", lambda runs, name: runs[name].peak_bytes / runs[other].peak_bytes, most=most)
+
+
+def replay(trace: str, *options: str, site: str | None = None) -> Callable[[Workbench, str], Measurement]:
+    """Simulates an outside trace, on an outside site if one is named."""
+
+    def measure(bench: Workbench, name: str) -> Measurement:
+        cluster: list[str | Path] = ["--cluster", bench.shared(site)] if site else []
+        return bench.simulate(name, "--trace", bench.shared(trace), *cluster, *options)
+
+    return measure
+
+
+def generated(site: str | Path, jobs: int, load: float, backlog: int = 0) -> Callable[[Workbench, str], Measurement]:
+    """Simulates a job list that is generated beforehand."""
+
+    def measure(bench: Workbench, name: str) -> Measurement:
+        trace = bench.generated(name, "--cluster", site, "--jobs", str(jobs), "--load", str(load), backlog=backlog)
+        return bench.simulate(name, "--cluster", site, "--trace", trace)
+
+    return measure
+
+
+def load_sacct(rows: int) -> Callable[[Workbench, str], Measurement]:
+    return lambda bench, _: bench.time("check", "--cluster", "campus", "--trace", bench.sacct_dump(rows))
+
+
+KTH = "reference-schedules/KTH-SP2.swf.gz"
+
+CASES = {
+    "baseline": Case("EASY in plain Python, on SDSC-BLUE", lambda bench, _: bench.baseline()),
+    "easy": Case("easy on SDSC-BLUE", replay(BLUE, "--policy", "easy"), (pace(25),)),
+    "conservative": Case("conservative on SDSC-BLUE", replay(BLUE, "--policy", "conservative"), (pace(10),)),
+    "kth": Case("easy on KTH-SP2", replay(KTH)),
+    "kth-overloaded": Case(
+        "easy on KTH-SP2 at twice the load", replay(KTH, "--arrival-scale", "0.5"), (time_beside("kth", 3),)
+    ),
+    "campus-blue": Case(
+        "slurm on campus, with SDSC-BLUE",
+        replay("traces/SDSC-BLUE-2000-4.2-cln.swf.gz", "--cluster", "campus"),
+        (pace(0.25),),
+    ),
+    "curie": Case(
+        "slurm on 5,832 nodes, with CEA-Curie",
+        replay("traces/CEA-Curie-2011-2.1-cln.swf.gz", site="bench/curie.conf"),
+        (pace(1),),
+    ),
+    "ricc": Case(
+        "slurm on 1,024 nodes, with RICC", replay("traces/RICC-2010-2.swf.gz", site="bench/ricc.conf"), (pace(1),)
+    ),
+    "campus-million": Case(
+        "slurm on campus, a million generated jobs at load 0.9", generated("campus", 1_000_000, 0.9), (pace(1),)
+    ),
+    "deep-queue": Case(
+        "slurm on 10,000 mixed nodes with 100,000 jobs waiting",
+        generated(ROOT / "bench/large.conf", 300_000, 1.0, backlog=120_000),
+        (pace(0.25), Target("jobs waiting", lambda runs, name: runs.bench.mean_jobs_waiting(name), least=100_000)),
+    ),
+    "repeat-5": Case("easy on SDSC-BLUE five times over", replay(BLUE, "--repeat", "5")),
+    "repeat-50": Case(
+        "easy on SDSC-BLUE fifty times over",
+        replay(BLUE, "--repeat", "50"),
+        (
+            time_beside("repeat-5", 12),
+            Target("bytes a job", lambda runs, name: runs[name].peak_bytes / runs[name].jobs, most=250),
+        ),
+    ),
+    "sacct-100k": Case("reading 100,000 sacct rows", load_sacct(100_000)),
+    "sacct-million": Case(
+        "reading a million sacct rows",
+        load_sacct(1_000_000),
+        (time_beside("baseline", 1), time_beside("sacct-100k", 12), memory_beside("sacct-100k", 12)),
+    ),
+}

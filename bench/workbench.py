@@ -1,0 +1,118 @@
+"""The program, the outside files and the made-up inputs that the cases use."""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from measure import Measurement, fastest, run, run_qwhatif
+
+ROOT = Path(__file__).resolve().parent.parent
+BLUE = "bench/SDSC-BLUE-clean.swf.gz"
+
+
+class Absent(Exception):
+    """An outside file is not on this machine."""
+
+
+def write_gzip(path: Path, lines: Iterable[str]) -> Path:
+    with gzip.open(path, "wt", compresslevel=1) as out:
+        out.writelines(lines)
+    return path
+
+
+def read_starts(path: Path) -> dict[str, int]:
+    """Start times by job id, from a CSV file with the columns `start` and `id` or `job_id`."""
+    with path.open(newline="") as file:
+        rows = csv.DictReader(file)
+        return {row.get("job_id") or row["id"]: round(float(row["start"])) for row in rows if row["start"]}
+
+
+def sacct_rows(count: int) -> Iterator[str]:
+    """A dump as `sacct -P` prints it, with one row for each job."""
+    draw = random.Random(1)
+    yield "JobID|JobName|User|Account|Partition|QOS|Submit|Start|End|Timelimit|State|NNodes|NCPUS|ReqMem|AllocTRES\n"
+    for index in range(count):
+        submit = datetime(2024, 1, 1) + timedelta(seconds=20 * index)
+        start = submit + timedelta(seconds=draw.randrange(3600))
+        end = start + timedelta(seconds=draw.randrange(1, 14400))
+        user, cpus, gib = draw.randrange(500), 2 ** draw.randrange(5), 2 ** draw.randrange(7)
+        yield (
+            f"{index + 1}|fit{draw.randrange(2000)}|user{user}|group{user // 10}|standard|normal|{submit.isoformat()}|"
+            f"{start.isoformat()}|{end.isoformat()}|04:00:00|COMPLETED|1|{cpus}|{gib}G|"
+            f"billing={cpus},cpu={cpus},mem={gib}G,node=1\n"
+        )
+
+
+@dataclass(frozen=True)
+class Workbench:
+    program: Path
+    shared_folder: Path
+    scratch: Path
+
+    def shared(self, name: str) -> Path:
+        path = self.shared_folder / name
+        if not path.exists():
+            raise Absent(f"{path} is absent")
+        return path
+
+    def result(self, name: str) -> Path:
+        return self.scratch / f"{name}.h5"
+
+    def time(self, *arguments: str | Path) -> Measurement:
+        return fastest(lambda: run_qwhatif([self.program, *arguments], self.scratch / "output"))
+
+    def simulate(self, name: str, *options: str | Path) -> Measurement:
+        return self.time("run", *options, "--timings", "-o", self.result(name))
+
+    def baseline(self) -> Measurement:
+        starts = self.scratch / "baseline.csv"
+        measured = run([sys.executable, self.shared("tools/naive_schedulers.py"), self.shared(BLUE), "easy"], starts)
+        with starts.open() as lines:
+            return replace(measured, jobs=sum(1 for _ in lines) - 1)
+
+    def exported(self, name: str) -> Path:
+        table = self.scratch / f"{name}.csv"
+        run([self.program, "export", self.result(name), "--format", "csv"], table)
+        return table
+
+    def generated(self, name: str, *options: str | Path, backlog: int = 0) -> Path:
+        """A gzipped job list, in which the first `backlog` jobs arrive together."""
+        plain = self.scratch / f"{name}.txt"
+        run([self.program, "generate", *options, "-o", plain], self.scratch / "output")
+        with plain.open() as lines:
+            return write_gzip(self.scratch / f"{name}.txt.gz", with_backlog(lines, backlog))
+
+    def sacct_dump(self, rows: int) -> Path:
+        return write_gzip(self.scratch / f"sacct-{rows}.gz", sacct_rows(rows))
+
+    def mean_jobs_waiting(self, name: str) -> float:
+        """From the first submission to the last, counting each job until its first start."""
+        table = self.exported(name)
+
+        def first_attempts() -> Iterator[tuple[int, float]]:
+            with table.open(newline="") as file:
+                previous = None
+                for row in csv.DictReader(file):
+                    if row["id"] != previous and row["state"] != "REJECTED":
+                        yield int(row["submit"]), float(row["start"] or "inf")
+                    previous = row["id"]
+
+        first = min(submit for submit, _ in first_attempts())
+        last = max(submit for submit, _ in first_attempts())
+        return sum(min(start, last) - submit for submit, start in first_attempts()) / (last - first)
+
+
+def with_backlog(lines: Iterable[str], backlog: int) -> Iterator[str]:
+    shift = 0
+    for index, line in enumerate(line for line in lines if not line.startswith("#")):
+        submit, rest = line.split(" ", 1)
+        if index < backlog:
+            shift = int(submit)
+        yield f"{int(submit) - shift} {rest}"
