@@ -25,5 +25,14 @@ foreach suite : ['models', 'workloads', 'analysis', 'sim', 'cli']
   subdir(suite)
   program = executable('test-' + suite, suite_sources, dependencies: [criterion, experiment], link_with: support,
     c_args: test_args, override_options: ['optimization=0'], build_by_default: false)
-  test(suite, program, env: test_env, depends: qwhatif, timeout: 300)
+  test(suite, program, suite: 'c', env: test_env, depends: qwhatif, timeout: 300)
+endforeach
+
+python_tests = [
+]
+# Debian's modules are seen by Debian's interpreter alone, whichever comes first on the PATH.
+python = find_program('/usr/bin/python3', 'python3')
+foreach script : python_tests
+  test(script, python, args: ['-m', 'unittest', '-v', script], workdir: meson.current_source_dir(), suite: 'python',
+    env: {'QWHATIF': qwhatif.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}, depends: qwhatif, timeout: 300)
 endforeach

@@ -7,6 +7,15 @@ workloads_sources = files(
   'swf.c',
   'swf_requests.c',
   'trace.c',
+  'generate.c',
+  'generators/cycle.c',
+  'generators/draw.c',
+  'generators/habit.c',
+  'generators/lublin.c',
+  'generators/mixed.c',
+  'generators/resample.c',
+  'generators/segments.c',
+  'generators/submitters.c',
 )
 
 workloads_uses = [models, gsl, jansson]

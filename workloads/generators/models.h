@@ -1,0 +1,10 @@
+/* The models behind workload_generate, which has checked the options. Each gives its jobs in any order, unnumbered. */
+#pragma once
+
+#include "workloads/generate.h"
+#include "workloads/generators/draw.h"
+
+workload *mixed_generate(const generator_options *options, const cluster *site, gsl_rng *random, GError **error);
+workload *lublin_generate(const generator_options *options, const cluster *site, gsl_rng *random, GError **error);
+workload *resample_generate(const generator_options *options, const cluster *site, const workload *trace,
+                            gsl_rng *random, GError **error);
