@@ -7,6 +7,10 @@
 #define MIN_LOAD 0.001
 #define MAX_LOAD 1000.0
 
+enum {
+    LUBLIN_PROCESSORS = 128, /* the machine that its parameters describe */
+};
+
 typedef enum workload_model {
     MODEL_MIXED,    /* CPU, memory and GPU jobs, fitted to a site's partitions and accounts */
     MODEL_LUBLIN,   /* rigid parallel jobs, after Lublin and Feitelson (2003) */

@@ -1,4 +1,5 @@
 experiment_sources = files(
+  'recipe.c',
 )
 
 experiment_uses = [policy, workloads, analysis, threads]

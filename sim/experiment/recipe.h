@@ -16,11 +16,14 @@ typedef struct recipe {
     int64_t processors; /* with no site, the size of the bare pool; 0 takes it from the trace */
     const char *trace;  /* NULL generates the jobs */
     trace_options reading;
+    const char *warm_start; /* a moment of the trace, as workload_moment_parse takes it, or NULL */
 
     /* What may differ from run to run. */
     const char *const *changes;  /* --set lines, ending with NULL; may be NULL */
     generator_options generator; /* beside a trace, only MODEL_RESAMPLE has an effect */
-    shaping shaping;
+    const char *from;            /* moments likewise, which replace those of the shaping */
+    const char *until;
+    shaping shaping; /* its seed is the run's */
     run_options run; /* a NULL policy is easy on a bare pool and slurm elsewhere; the seed also drives the generator */
 } recipe;
 
@@ -28,16 +31,18 @@ recipe recipe_default(void);
 
 /* Immutable once loaded. */
 typedef struct pantry {
-    site_source *site;  /* without the changes; NULL for a bare pool */
-    int64_t processors; /* of the bare pool */
-    workload *trace;    /* as read; NULL if the jobs are generated */
+    site_source *site;   /* without the changes; NULL for a bare pool */
+    int64_t processors;  /* of the bare pool; NOT_GIVEN if nothing says, which recipe_cluster refuses */
+    char *usage;         /* the text of the sshare dump, or NULL */
+    workload *trace;     /* as read; NULL if the jobs are generated */
+    sim_time warm_start; /* SIM_NEVER is a cold start */
 } pantry;
 
 pantry *pantry_load(const recipe *wanted, GError **error);
 void pantry_free(pantry *self); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pantry, pantry_free)
 
-/* The run's options, with the policy filled in. Its strings are the recipe's. */
+/* The run's options, with the policy and the warm start filled in. Its strings are the recipe's. */
 run_options recipe_options(const recipe *self, const pantry *stock);
 
 /* The site with the changes applied. */

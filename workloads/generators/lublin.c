@@ -72,7 +72,7 @@ workload *lublin_generate(const generator_options *options, const cluster *site,
     const uint32_t count = options->jobs ? (uint32_t)options->jobs : DEFAULT_JOBS;
 
     g_autoptr(workload) made = workload_new("Lublin-Feitelson model", WORKLOAD_GENERATED);
-    made->processors = processors;
+    made->processors = MAX(site->total.of[TRES_CPU], 1);
     workload_reserve(made, count);
     g_autofree double *arrivals = g_new0(double, count);
     double work = 0;
@@ -92,7 +92,7 @@ workload *lublin_generate(const generator_options *options, const cluster *site,
     daily_cycle(&rhythm);
     double stretch = 1;
     if (options->load > 0 && count > 1)
-        stretch = cycle_weighted_time(&rhythm, work / (options->load * processors)) / arrivals[count - 1];
+        stretch = cycle_weighted_time(&rhythm, work / (options->load * (double)made->processors)) / arrivals[count - 1];
     for (uint32_t i = 0; i < count; i++)
         made->jobs[i].submit = cycle_real_time(&rhythm, stretch * arrivals[i]);
     return g_steal_pointer(&made);

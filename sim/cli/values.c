@@ -1,0 +1,42 @@
+#include "sim/cli/values.h"
+
+bool option_integer(const char *option, const char *text, int64_t least, int64_t most, int64_t *value, GError **error)
+{
+    if (!text || g_ascii_string_to_signed(text, 10, least, most, value, NULL))
+        return true;
+    return fail_usage(error, "--%s takes a whole number from %s to %s, not '%s'", option, count_text(least).text,
+                      count_text(most).text, text);
+}
+
+bool option_number(const char *option, const char *text, double least, double most, double *value, GError **error)
+{
+    if (!text)
+        return true;
+    char *end = NULL;
+    const double number = g_ascii_strtod(text, &end);
+    if (end == text || *end || !(number >= least && number <= most))
+        return fail_usage(error, "--%s takes a number from %g to %g, not '%s'", option, least, most, text);
+    *value = number;
+    return true;
+}
+
+bool option_duration(const char *option, const char *text, sim_time *value, GError **error)
+{
+    if (!text || duration_parse(text, value, NULL))
+        return true;
+    return fail_usage(error, "--%s takes a duration such as 90s, 15m, 12h or 2d, not '%s'", option, text);
+}
+
+bool option_choice(const char *option, const char *text, const char *const *choices, int *value, GError **error)
+{
+    if (!text)
+        return true;
+    for (int i = 0; choices[i]; i++) {
+        if (g_ascii_strcasecmp(text, choices[i]) == 0) {
+            *value = i;
+            return true;
+        }
+    }
+    g_autofree char *all = g_strjoinv(", ", (GStrv)choices);
+    return fail_usage(error, "--%s takes one of %s, not '%s'", option, all, text);
+}
