@@ -15,6 +15,11 @@ typedef struct measured_window {
 } measured_window;
 
 measured_window metrics_window(const result *run);
+/* The same with the warm-up left in. */
+measured_window metrics_extent(const result *run);
+
+/* The CPUs of a job's first attempt; if it never started, those that it asked for. */
+int64_t metrics_job_cpus(const result *run, job_index index);
 
 /* Percentiles interpolate between ranks, as numpy and R do by default. */
 typedef struct spread {
@@ -93,6 +98,7 @@ typedef enum grouping {
 } grouping;
 
 const char *grouping_name(grouping by); /* "partition", "pool", "qos", "account", "user", "size", "length" */
+bool grouping_parse(const char *name, grouping *by, GError **error);
 
 /* Sorts the jobs of a result into groups, numbered from 0. Those of BY_PARTITION, BY_POOL and BY_QOS have the cluster's
  * indexes. Names are what lets two results be compared. It must not outlive the result. */

@@ -1,4 +1,5 @@
-/* A result in HDF5, with all the inputs that a replay needs. The same result gives the same bytes. */
+/* A result in HDF5, with all the inputs that a replay needs. The same result gives the same bytes.
+ * HDF5 is not thread-safe: call these from one thread at a time. */
 #pragma once
 
 #include "models/cluster/result.h"
@@ -8,3 +9,7 @@ bool result_file_write(const result *run, const char *path, GError **error);
 
 /* Refuses, by cause, a file that is damaged, foreign or of a newer format. */
 result *result_file_read(const char *path, GError **error);
+
+/* For `verify` alone: also takes a file whose values were changed, so long as every index is in range. *altered is
+ * then the name of the first changed dataset, and otherwise NULL. */
+result *result_file_read_altered(const char *path, char **altered, GError **error);

@@ -1,7 +1,7 @@
 /* What `run` and `summary` print. */
 #pragma once
 
-#include "models/cluster/result.h"
+#include "analysis/metrics.h"
 
 #include <jansson.h>
 
@@ -9,6 +9,10 @@ void summary_append_text(const result *run, GString *out);
 
 /* An object, to which a caller may add keys. */
 json_t *summary_json(const result *run);
+
+/* The summary's table for another grouping, and the same as an object with a key for each group. */
+void summary_append_groups(const result *run, grouping by, GString *out);
+json_t *summary_groups_json(const result *run, grouping by);
 
 /* A line for each note, with its count and first places, indented under no heading. */
 void summary_append_notes(const notes *list, GString *out);

@@ -82,7 +82,11 @@ void text_table_addf(text_table *self, const char *format, ...)
 
 void text_table_append(const text_table *self, const char *indent, GString *out)
 {
-    for (guint i = 0; i < self->cells->len; i++) {
+    guint first = self->columns->len;
+    for (guint i = 0; i < self->columns->len; i++)
+        if (*(const char *)self->cells->pdata[i])
+            first = 0;
+    for (guint i = first; i < self->cells->len; i++) {
         const char *cell = self->cells->pdata[i];
         const table_column *column = column_of(self, i);
         const int padding = column->width - display_width(cell);

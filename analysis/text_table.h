@@ -15,5 +15,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(text_table, text_table_free)
 void text_table_add(text_table *self, const char *text);
 void text_table_addf(text_table *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Appends the headings and the rows, each line beginning with `indent`. */
+/* Appends the headings, unless all are empty, and the rows, each line beginning with `indent`. */
 void text_table_append(const text_table *self, const char *indent, GString *out);

@@ -9,8 +9,8 @@
 
 struct staged_file {
     char *label;       /* for messages */
-    char *destination; /* with links followed, so that a link stays a link */
-    char *temporary;   /* NULL when written directly, and once committed */
+    char *destination; /* with links followed, so that a link stays a link; NULL for a device or a pipe */
+    char *temporary;
     FILE *stream;
 };
 
@@ -39,18 +39,19 @@ staged_file *staged_file_open(const char *path, GError **error)
 {
     g_autoptr(staged_file) self = g_new0(staged_file, 1);
     if (!path || strcmp(path, "-") == 0) {
-        *self = (staged_file){g_strdup("to standard output"), g_strdup("/dev/stdout"), NULL, stdout};
+        *self = (staged_file){g_strdup("to standard output"), NULL, NULL, stdout};
         return g_steal_pointer(&self);
     }
     struct stat earlier;
     const bool exists = stat(path, &earlier) == 0;
     g_autofree char *resolved = realpath(path, NULL);
     self->label = g_strdup(path);
-    self->destination = g_strdup(resolved ? resolved : path);
-    if (exists && !S_ISREG(earlier.st_mode))
+    if (exists && !S_ISREG(earlier.st_mode)) {
         self->stream = fopen(path, "we");
-    else
+    } else {
+        self->destination = g_strdup(resolved ? resolved : path);
         self->stream = open_temporary(self, exists ? &earlier : NULL);
+    }
     if (!self->stream) {
         fail_to_write(self, error);
         return NULL;
@@ -63,20 +64,37 @@ FILE *staged_file_stream(staged_file *self)
     return self->stream;
 }
 
-const char *staged_file_temporary_path(const staged_file *self)
+const char *staged_file_temporary_path(staged_file *self, GError **error)
 {
-    return self->temporary ? self->temporary : self->destination;
+    if (!self->temporary) {
+        const int descriptor = g_file_open_tmp("qwhatif-XXXXXX", &self->temporary, error);
+        if (descriptor >= 0)
+            g_close(descriptor, NULL);
+    }
+    return self->temporary;
+}
+
+static bool copy_temporary(staged_file *self, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(self->temporary, FALSE, error);
+    if (file && g_mapped_file_get_length(file) > 0)
+        fwrite(g_mapped_file_get_contents(file), 1, g_mapped_file_get_length(file), self->stream);
+    return file != NULL;
 }
 
 bool staged_file_commit(staged_file *self, GError **error)
 {
+    if (!self->destination && self->temporary && !copy_temporary(self, error))
+        return false;
     if (fflush(self->stream) != 0 || ferror(self->stream))
         return fail_to_write(self, error);
     if (self->stream != stdout && fclose(g_steal_pointer(&self->stream)) != 0)
         return fail_to_write(self, error);
-    if (self->temporary && g_rename(self->temporary, self->destination) != 0)
-        return fail_to_write(self, error);
-    g_clear_pointer(&self->temporary, g_free);
+    if (self->destination) {
+        if (g_rename(self->temporary, self->destination) != 0)
+            return fail_to_write(self, error);
+        g_clear_pointer(&self->temporary, g_free);
+    }
     return true;
 }
 

@@ -119,6 +119,14 @@ static inline const attempt *result_next_attempt(const result *self, const attem
     return before->next == NO_ATTEMPT ? NULL : &self->attempts[before->next];
 }
 
+static inline const attempt *result_last_attempt(const result *self, job_index index)
+{
+    const attempt *last = result_first_attempt(self, index);
+    while (last && last->next != NO_ATTEMPT)
+        last = &self->attempts[last->next];
+    return last;
+}
+
 typedef struct allocation_size {
     int64_t cpus;
     int64_t mem_mib;

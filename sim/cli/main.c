@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -57,6 +58,8 @@ int main(int argc, char **argv)
 {
     /* Characters only: numbers are read and written the same way in every locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* Past a limit on file size, a write then fails with a message as it does on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
     if (argc < 2) {
         print_help(stderr);
         return EXIT_BAD_USAGE;

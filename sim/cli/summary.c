@@ -1,0 +1,49 @@
+#include "analysis/summary.h"
+#include "analysis/json.h"
+#include "analysis/result_file.h"
+#include "sim/cli/cli.h"
+
+static void print_json(const result *run, grouping by)
+{
+    g_autoptr(json_t) root = summary_json(run);
+    if (by != BY_PARTITION)
+        json_put(json_object_get(root, "by"), grouping_name(by), summary_groups_json(run, by));
+    json_print(root, stdout);
+}
+
+static void print_text(const result *run, grouping by)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    summary_append_text(run, text);
+    if (by != BY_PARTITION)
+        summary_append_groups(run, by, g_string_append_c(text, '\n'));
+    fputs(text->str, stdout);
+}
+
+bool command_summary(int argc, char **argv, GError **error)
+{
+    static const command_help help = {
+        .operands = "RUN.h5",
+        .summary = "Prints a run's waits and utilisation, and all that was skipped, cut or rejected.",
+        .examples = "  qwhatif summary run.h5\n"
+                    "  qwhatif summary run.h5 --by account --json\n",
+        .min_operands = 1,
+        .max_operands = 1,
+    };
+    gboolean as_json = FALSE;
+    g_autofree char *by_name = NULL;
+    const GOptionEntry options[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+        {"by", 0, 0, G_OPTION_ARG_FILENAME, &by_name, "Also by pool, qos, account, user, size or length", "GROUP"},
+        {0},
+    };
+    g_auto(GStrv) operands = cli_parse(argc, argv, &help, (const GOptionEntry *[]){options, NULL}, error);
+    grouping by = BY_PARTITION;
+    if (!operands || (by_name && !grouping_parse(by_name, &by, error)))
+        return false;
+    g_autoptr(result) run = result_file_read(operands[0], error);
+    if (!run)
+        return false;
+    (as_json ? print_json : print_text)(run, by);
+    return true;
+}
