@@ -1,9 +1,12 @@
 #include "sim/engine/arrivals.h"
 
+#include "sim/engine/feedback.h"
+
 struct arrivals {
     const workload *jobs;
     job_index *order; /* NULL when the table is in order already */
     uint32_t taken;
+    feedback *users; /* NULL unless they react */
 };
 
 static gint by_submission(gconstpointer first, gconstpointer second, gpointer table)
@@ -31,6 +34,8 @@ arrivals *arrivals_new(const result *run)
             self->order[i] = i;
         g_qsort_with_data(self->order, (gint)jobs->job_count, sizeof(job_index), by_submission, jobs->jobs); /* stable */
     }
+    if (run->options.feedback)
+        self->users = feedback_new(jobs, self->order, run->notes);
     return self;
 }
 
@@ -38,6 +43,7 @@ void arrivals_free(arrivals *self)
 {
     if (!self)
         return;
+    feedback_free(self->users);
     g_free(self->order);
     g_free(self);
 }
@@ -49,12 +55,22 @@ static job_index upcoming(const arrivals *self)
 
 sim_time arrivals_next_time(const arrivals *self)
 {
+    if (self->users)
+        return feedback_next_time(self->users);
     return self->taken < self->jobs->job_count ? self->jobs->jobs[upcoming(self)].submit : SIM_NEVER;
 }
 
 job_index arrivals_take(arrivals *self)
 {
+    if (self->users)
+        return feedback_take(self->users);
     const job_index index = upcoming(self);
     self->taken++;
     return index;
+}
+
+void arrivals_job_over(arrivals *self, job_index index, sim_time now)
+{
+    if (self->users)
+        feedback_job_over(self->users, index, now);
 }

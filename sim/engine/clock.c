@@ -93,6 +93,15 @@ bool engine_is_drained(const engine *self)
            gates_next_time(self->gates) == SIM_NEVER;
 }
 
+/* With feedback, users whose jobs are stuck for good go on to their next ones. Returns the first such submission. */
+static sim_time give_up_on_stuck_jobs(engine *self)
+{
+    for (uint32_t slot = 0; slot < self->records->len; slot++)
+        if (record_at(self, slot)->job.phase != PHASE_GONE)
+            arrivals_job_over(self->arrivals, record_at(self, slot)->job.index, self->now);
+    return arrivals_next_time(self->arrivals);
+}
+
 static sim_time next_second(engine *self)
 {
     const policy *decider = self->decider;
@@ -101,7 +110,7 @@ static sim_time next_second(engine *self)
     const sim_time wakeup = decider->next_wakeup ? decider->next_wakeup(decider->state) : SIM_NEVER;
     const sim_time other = MIN(MIN(wakeup, self->next_usage_check), closures_next_time(self->closures));
     if (job_event == SIM_NEVER && (self->queued_count == 0 || other > self->last_activity + PATIENCE))
-        return SIM_NEVER;
+        return give_up_on_stuck_jobs(self);
     return MIN(job_event, other);
 }
 

@@ -10,6 +10,7 @@ engine_sources = files(
   'placement.c',
   'vacancy.c',
   'dependencies.c',
+  'feedback.c',
   'gates.c',
   'ledger.c',
   'ledger_checks.c',

@@ -76,6 +76,7 @@ static void reject(engine *self, job_index index, reason why)
     self->run->outcomes[index].reason = (uint16_t)why;
     self->finished_count++;
     gates_job_finished(self->gates, index, STATE_REJECTED, self->now);
+    arrivals_job_over(self->arrivals, index, self->now);
 }
 
 static reason barred_everywhere(const live_job *job)
@@ -100,8 +101,10 @@ static void make_eligible(engine *self, live_job *job)
     outcome->eligible = MIN(outcome->eligible, self->now);
     const reason barred = barred_everywhere(job);
     engine_set_reason(self, job, barred);
-    if (barred != REASON_NONE)
+    if (barred != REASON_NONE) {
+        arrivals_job_over(self->arrivals, job->index, self->now);
         return;
+    }
 
     job->phase = PHASE_QUEUED;
     job->eligible = self->now;
@@ -115,6 +118,8 @@ static void hold_at_gate(engine *self, job_record *record, reason why)
 {
     g_hash_table_insert(self->gated, GUINT_TO_POINTER(record->job.index), record);
     engine_set_reason(self, &record->job, why);
+    if (why == REASON_HELD || why == REASON_DEPENDENCY_NEVER)
+        arrivals_job_over(self->arrivals, record->job.index, self->now);
 }
 
 /* The limits and the dependencies have the last word on a submission. */
@@ -193,7 +198,7 @@ void open_gates(engine *self)
         } else if (change.why == REASON_NONE) {
             make_eligible(self, &record->job);
         } else {
-            engine_set_reason(self, &record->job, change.why);
+            hold_at_gate(self, record, change.why);
         }
     }
 }
@@ -225,5 +230,6 @@ void finish_job(engine *self, job_record *record, job_state state)
     if (self->ledger)
         ledger_job_finished(self->ledger, &record->job);
     gates_job_finished(self->gates, record->job.index, state, self->now);
+    arrivals_job_over(self->arrivals, record->job.index, self->now);
     release_record(self, record);
 }
