@@ -17,6 +17,8 @@ typedef enum unfit_rule {
 typedef struct run_options {
     const char *policy; /* "slurm", "fcfs", "easy", "conservative", "replan" or a plugin's path */
     const char *order;  /* the queue's order under a textbook policy; NULL is arrival order */
+    /* Set only where the user has named the policy. No file stores it, so no file can have its plugin loaded. */
+    bool may_load_plugin;
     uint64_t seed;
     bool raise_overruns; /* lift the limit of a job that would outrun it */
     unfit_rule unfit;

@@ -138,6 +138,7 @@ static bool read_policy(const recipe_flags *self, run_options *options, GError *
         return true;
     if (strchr(text, '/') || g_str_has_suffix(text, ".so")) {
         options->policy = text;
+        options->may_load_plugin = true;
         return true;
     }
     if (!option_choice(TYPED(POLICY), policies, &index, error))

@@ -1,4 +1,17 @@
 policy_sources = files(
+  'order.c',
+  'plugin/job_lists.c',
+  'plugin/module.c',
+  'plugin/plugin.c',
+  'simulate.c',
+  'textbook/conservative.c',
+  'textbook/easy.c',
+  'textbook/job_queue.c',
+  'textbook/lanes.c',
+  'textbook/profile.c',
+  'textbook/shape_index.c',
+  'textbook/textbook.c',
+  'textbook/turns.c',
 )
 
 policy_uses = [engine, gmodule]

@@ -1,3 +1,4 @@
 reference_sources = files(
+  'naive_textbook.c',
   'slow_fair_share.c',
 )

@@ -1,0 +1,144 @@
+/* qwhatif's public interface: the library, libqwhatif, and the table of functions that a scheduling plugin fills in.
+ * Times are whole seconds on the workload's clock, and memory is MiB. Later releases only add: new functions, new
+ * option and column names, and new members at the end of qw_job, qw_node and qw_pass. */
+#ifndef QWHATIF_H
+#define QWHATIF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define QW_PUBLIC __attribute__((visibility("default")))
+
+/* ---- The library ----
+ *
+ * It never prints or exits. A function that fails returns NULL or false and, unless `error` is NULL, stores there an
+ * error for the caller to free. Every qw_*_free accepts NULL. Handles may be freed in any order. Threads may share
+ * sites and workloads, but not results. */
+
+typedef struct qw_error qw_error;
+typedef struct qw_site qw_site;
+typedef struct qw_workload qw_workload;
+typedef struct qw_result qw_result;
+
+QW_PUBLIC const char *qw_version(void);
+
+QW_PUBLIC const char *qw_error_message(const qw_error *error);
+QW_PUBLIC void qw_error_free(qw_error *error);
+
+/* `name` is a preset, a site folder or a slurm.conf, as for --cluster. */
+QW_PUBLIC qw_site *qw_site_load(const char *name, qw_error **error);
+QW_PUBLIC void qw_site_free(qw_site *site);
+
+/* SWF, sacct output or a job list, plain or gzipped, as for --trace. */
+QW_PUBLIC qw_workload *qw_workload_load(const char *path, qw_error **error);
+QW_PUBLIC void qw_workload_free(qw_workload *workload);
+
+/* Simulates. A NULL `site` or `workload` means what leaving out --cluster or --trace does. `options` is NULL, or other
+ * options of `qwhatif run`, a word each: {"--policy", "easy", "--set=Pool=v100 Count=24", NULL}. */
+QW_PUBLIC qw_result *qw_run(const qw_site *site, const qw_workload *workload, const char *const *options,
+                            qw_error **error);
+QW_PUBLIC void qw_result_free(qw_result *result);
+
+/* HDF5, as `qwhatif run -o` writes it. An earlier file stays whole if saving fails. Loading runs nothing. */
+QW_PUBLIC bool qw_result_save(const qw_result *result, const char *path, qw_error **error);
+QW_PUBLIC qw_result *qw_result_load(const char *path, qw_error **error);
+
+/* A column of whole numbers, such as "jobs/start" or "attempts/end", with -1 where there is no value. It lives as long
+ * as the result. */
+QW_PUBLIC const int64_t *qw_result_column(qw_result *result, const char *name, size_t *length, qw_error **error);
+
+/* Likewise a column of names, such as "jobs/user" or "attempts/state", with "" where there is none. */
+QW_PUBLIC const char *const *qw_result_text_column(qw_result *result, const char *name, size_t *length,
+                                                   qw_error **error);
+
+/* A figure, such as "wait.p95" or "gpu.wait.mean". An undefined one is NaN. */
+QW_PUBLIC bool qw_result_metric(qw_result *result, const char *name, double *value, qw_error **error);
+
+/* ---- Plugins ----
+ *
+ * A plugin is a shared object that defines qw_plugin. It links against nothing. */
+
+#define QW_PLUGIN_VERSION 1
+
+/* The time limit of a job that has none. */
+#define QW_UNLIMITED INT32_MAX
+
+/* Its address holds from when it joins the queue until it ends. A job that is requeued joins anew. */
+typedef struct qw_job {
+    int64_t id;
+    size_t slot; /* small, unique among the jobs that wait or run, and then reused: an index for your own tables */
+    int64_t submit;
+    int64_t time_limit;
+    int64_t start; /* -1 while it waits */
+    /* While it waits, the least that it needs in the first of its partitions. Then, what it holds. */
+    int64_t cpus;
+    int64_t mem_mib;
+    int64_t gpus;
+    int64_t nodes;
+    const char *partition;
+    const char *user;
+    const char *account;
+} qw_job;
+
+typedef struct qw_node {
+    const char *name;
+    bool is_up;
+    int64_t cpus;
+    int64_t mem_mib;
+    int64_t gpus;
+    int64_t free_cpus;
+    int64_t free_mem_mib;
+    int64_t free_gpus;
+} qw_node;
+
+/* What a plugin sees and may do, within one call of its `schedule`. */
+typedef struct qw_pass qw_pass;
+struct qw_pass {
+    int64_t now;
+    /* In order of submission. The list stays as it is for the whole pass, even as its jobs start. */
+    const qw_job *const *waiting;
+    size_t waiting_count;
+    /* In order of start + time_limit. These three follow each start. */
+    const qw_job *const *running;
+    size_t running_count;
+    int64_t free_cpus; /* on the nodes that are up */
+    size_t node_count;
+
+    /* Valid until the next call. NULL if there is no such node. */
+    const qw_node *(*node)(const qw_pass *pass, size_t index);
+
+    /* Whether a waiting job could start now on some of `count` nodes, given by index, or anywhere if `nodes` is NULL.
+     * It heeds partitions, memory, GPUs, limits, outages and reservations. */
+    bool (*fits)(const qw_pass *pass, const qw_job *job, const size_t *nodes, size_t count);
+
+    /* Starts it there. To start a job that does not fit is an illegal decision: it is not carried out, every later
+     * call returns false, and the run ends with an error when `schedule` returns. */
+    bool (*start)(const qw_pass *pass, const qw_job *job, const size_t *nodes, size_t count);
+
+    /* Asks for a pass at a later second, even if nothing happens then. The request lapses at the next pass, or at once
+     * if no job is left that such a pass could start. */
+    void (*wake_at)(const qw_pass *pass, int64_t time);
+};
+
+/* Runs may go on in several threads at once, so keep all state behind the pointer that `create` returns. */
+typedef struct qw_policy {
+    uint32_t version; /* QW_PLUGIN_VERSION */
+    /* Called in every second in which something happens, after its ends and arrivals. The rest may be NULL. */
+    void (*schedule)(void *state, const qw_pass *pass);
+    void *(*create)(void);
+    void (*destroy)(void *state);
+    void (*job_ended)(void *state, const qw_job *job, int64_t now);
+} qw_policy;
+
+QW_PUBLIC extern const qw_policy qw_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,51 @@
+/* Waiting jobs in order: by score, lowest first, then by submit time, then as they stand in the workload.
+ * A job that leaves makes a hole, so positions hold until the next job_queue_add, job_queue_tidy or job_queue_sort. */
+#pragma once
+
+#include "sim/engine/live_job.h"
+#include "sim/policy/textbook/shape_index.h"
+
+/* A job that waits for one of its partitions. */
+typedef struct waiter {
+    live_job *job; /* NULL in a hole */
+    const job_option *option;
+    double score;
+    sim_time submit;
+    job_index index;
+    shape size;            /* the fewest CPUs that it can get, and the longest that it can run */
+    int32_t planned_width; /* size.width, or more once the nodes have refused what the counts allowed */
+    sim_time reserved;     /* its promised start, or SIM_NEVER */
+    reason obstacle;       /* why it is set aside, or REASON_NONE */
+    bool is_new;           /* nobody has looked for an obstacle yet */
+} waiter;
+
+/* Empty when zeroed. */
+typedef struct job_queue {
+    waiter *waiters;
+    shape_index index;
+    uint32_t first; /* only holes lie before it */
+    uint32_t count; /* with the holes */
+    uint32_t holes;
+    uint32_t capacity;
+} job_queue;
+
+void job_queue_destroy(job_queue *self);
+
+bool waiter_precedes(const waiter *self, const waiter *other);
+
+void job_queue_add(job_queue *self, const waiter *newcomer);
+void job_queue_remove(job_queue *self, waiter *leaver);
+/* Closes the holes if there are many. */
+void job_queue_tidy(job_queue *self);
+/* Call after changing scores. */
+void job_queue_sort(job_queue *self);
+
+/* NULL if the job does not wait here for that option. */
+waiter *job_queue_find(job_queue *self, const live_job *job, const job_option *option);
+
+#define JOB_QUEUE_FOR_EACH(each, queue)                                                                                \
+    for (uint32_t position_ = (queue)->first; position_ < (queue)->count; position_++)                                 \
+        for (waiter *each = &(queue)->waiters[position_]; (each) && (each)->job; (each) = NULL)
+
+/* Asserts the order, the counts, and that the index mirrors the waiters. For tests. */
+void job_queue_verify(const job_queue *self);
