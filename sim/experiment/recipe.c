@@ -12,15 +12,13 @@ recipe recipe_default(void)
     return self;
 }
 
-static bool load_trace(pantry *self, const recipe *wanted, GError **error)
+static bool find_warm_start(pantry *self, const recipe *wanted, GError **error)
 {
-    if (wanted->warm_start && (!wanted->trace || wanted->generator.model == MODEL_RESAMPLE))
-        return fail_usage(error, "--warm-start needs the recorded schedule of a --trace, which generated jobs lack");
-    if (!wanted->trace)
+    if (!wanted->warm_start)
         return true;
-    self->trace = trace_read(wanted->trace, &wanted->reading, error);
-    return self->trace &&
-           (!wanted->warm_start || workload_moment_parse(self->trace, wanted->warm_start, &self->warm_start, error));
+    if (!self->trace || wanted->generator.model == MODEL_RESAMPLE)
+        return fail_usage(error, "--warm-start needs the recorded schedule of a --trace, which generated jobs lack");
+    return workload_moment_parse(self->trace, wanted->warm_start, &self->warm_start, error);
 }
 
 /* With no site named, the workload says which one suits it. */
@@ -46,20 +44,31 @@ static bool load_usage(pantry *self, const char *path, GError **error)
     return !path || g_file_get_contents(path, &self->usage, NULL, &cause) || fail(error, "%s", cause->message);
 }
 
-pantry *pantry_load(const recipe *wanted, GError **error)
+pantry *pantry_new(const recipe *wanted, const site_source *site, const workload *trace, GError **error)
 {
-    if (wanted->site && wanted->processors) {
+    if (site && wanted->processors) {
         fail_usage(error, "--procs stands in for --cluster; give one or the other");
         return NULL;
     }
     g_autoptr(pantry) self = g_new0(pantry, 1);
+    self->site = site ? site_source_copy(site) : NULL;
+    self->trace = trace ? workload_ref(trace) : NULL;
     self->processors = NOT_GIVEN;
     self->warm_start = SIM_NEVER;
-    if (wanted->site && !(self->site = site_source_open(wanted->site, error)))
-        return NULL;
-    if (!load_usage(self, wanted->usage, error) || !load_trace(self, wanted, error))
+    if (!load_usage(self, wanted->usage, error) || !find_warm_start(self, wanted, error))
         return NULL;
     return self->site || choose_site(self, wanted, error) ? g_steal_pointer(&self) : NULL;
+}
+
+pantry *pantry_load(const recipe *wanted, GError **error)
+{
+    g_autoptr(site_source) site = NULL;
+    g_autoptr(workload) trace = NULL;
+    if (wanted->site && !(site = site_source_open(wanted->site, error)))
+        return NULL;
+    if (wanted->trace && !(trace = trace_read(wanted->trace, &wanted->reading, error)))
+        return NULL;
+    return pantry_new(wanted, site, trace, error);
 }
 
 void pantry_free(pantry *self)

@@ -39,6 +39,8 @@ typedef struct pantry {
 } pantry;
 
 pantry *pantry_load(const recipe *wanted, GError **error);
+/* The same from a site and a trace that have been read already. Either may be NULL. */
+pantry *pantry_new(const recipe *wanted, const site_source *site, const workload *trace, GError **error);
 void pantry_free(pantry *self); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(pantry, pantry_free)
 
