@@ -1,8 +1,8 @@
 #include "sim/engine/admission.h"
 
 #include "models/cluster/route.h"
+#include "sim/engine/request_plan.h"
 #include "sim/engine/roster.h"
-#include "sim/engine/submission.h"
 
 #include <string.h>
 
@@ -12,17 +12,17 @@ struct admission {
     bool whole_minutes;
     roster *roster;
     resolver *resolver;
-    submission **submissions; /* by request: a short chain, made as jobs need it */
-    uint64_t *routes;         /* by request: a bit for each rule that suits it; NULL if the site has no rules */
-    job_option *options;      /* of the latest verdict */
-    uint32_t liberties;       /* likewise */
+    request_plan **plans; /* by request: a short chain, made as jobs need it */
+    uint64_t *routes;     /* by request: a bit for each rule that suits it; NULL if the site has no rules */
+    job_option *options;  /* of the latest verdict */
+    uint32_t liberties;   /* likewise */
     int64_t liberty_counts[LIBERTY_COUNT];
 };
 
 /* A job on its way through admission. The unfit rule changes it and tries again. */
 typedef struct applicant {
     const job *row;
-    submission_key key;
+    plan_key key;
     int32_t time_limit; /* or NOT_GIVEN */
     int32_t run_time;
 } applicant;
@@ -51,7 +51,7 @@ admission *admission_new(result *run, bool whole_minutes)
         .whole_minutes = whole_minutes,
         .roster = roster_new(run),
         .resolver = resolver_new(run->cluster, jobs->names),
-        .submissions = g_new0(submission *, jobs->request_count),
+        .plans = g_new0(request_plan *, jobs->request_count),
         .options = g_new(job_option, (gsize)run->cluster->partition_count),
     };
     if (run->cluster->routes && run->cluster->routes->len > 0) {
@@ -67,13 +67,13 @@ void admission_free(admission *self)
     if (!self)
         return;
     for (uint32_t i = 0; i < self->run->workload->request_count; i++)
-        for (submission *next, *known = self->submissions[i]; known; known = next) {
+        for (request_plan *next, *known = self->plans[i]; known; known = next) {
             next = known->next;
             g_free(known);
         }
     roster_free(self->roster);
     resolver_free(self->resolver);
-    g_free(self->submissions);
+    g_free(self->plans);
     g_free(self->routes);
     g_free(self->options);
     g_free(self);
@@ -94,13 +94,13 @@ static int16_t choose_route(const admission *self, const job *row)
     return -1;
 }
 
-static inline const submission *submission_for(admission *self, uint32_t request_index, submission_key key)
+static inline const request_plan *plan_for(admission *self, uint32_t request_index, plan_key key)
 {
-    submission **link = &self->submissions[request_index];
+    request_plan **link = &self->plans[request_index];
     while (*link && memcmp(&(*link)->key, &key, sizeof key) != 0)
         link = &(*link)->next;
     if (G_UNLIKELY(!*link))
-        *link = submission_new(self->run, self->resolver, &self->run->workload->requests[request_index], key);
+        *link = request_plan_new(self->run, self->resolver, &self->run->workload->requests[request_index], key);
     return *link;
 }
 
@@ -154,10 +154,10 @@ static bool settle_time_limit(const admission *self, const applicant *who, const
 }
 
 /* Fills in one option, and returns why that partition would refuse the job. */
-static reason weigh_option(const admission *self, const applicant *who, const submission *sent, int32_t index,
+static reason weigh_option(const admission *self, const applicant *who, const request_plan *plan, int32_t index,
                            const admitted_job *verdict)
 {
-    const resolution *resolved = &sent->options[index];
+    const resolution *resolved = &plan->options[index];
     const partition *part = &self->site->partitions[resolved->demand->partition];
     job_option *option = &self->options[index];
     *option = (job_option){.demand = resolved->demand, .barred = resolved->barred};
@@ -173,7 +173,7 @@ static reason weigh_option(const admission *self, const applicant *who, const su
         option->barred = closed ? closed : option->barred;
     }
     /* The groups of an SWF trace are numbers, not this site's accounts. */
-    if (part->account_suffix && !(sent->flags & REQUEST_FROM_SWF) &&
+    if (part->account_suffix && !(plan->flags & REQUEST_FROM_SWF) &&
         !roster_has_suffix(self->roster, verdict->association, part))
         refusal = REASON_INVALID_ACCOUNT;
     if (refusal && !option->barred)
@@ -181,13 +181,14 @@ static reason weigh_option(const admission *self, const applicant *who, const su
     return refusal;
 }
 
-static reason weigh_options(const admission *self, const applicant *who, const submission *sent, admitted_job *verdict)
+static reason weigh_options(const admission *self, const applicant *who, const request_plan *plan,
+                            admitted_job *verdict)
 {
     const part_limit_check check = self->site->settings.enforce.partition_limits;
     reason first_refusal = REASON_NONE;
     bool accepted = false;
-    for (int32_t i = 0; i < sent->option_count; i++) {
-        reason refusal = weigh_option(self, who, sent, i, verdict);
+    for (int32_t i = 0; i < plan->option_count; i++) {
+        reason refusal = weigh_option(self, who, plan, i, verdict);
         const reason over_limit = check == PART_LIMITS_NO ? REASON_NONE : enforced_form(self->options[i].barred);
         if (over_limit && check == PART_LIMITS_ALL)
             return over_limit;
@@ -195,50 +196,50 @@ static reason weigh_options(const admission *self, const applicant *who, const s
         accepted |= !refusal;
         first_refusal = first_refusal ? first_refusal : refusal;
     }
-    verdict->option_count = accepted ? sent->option_count : 0;
+    verdict->option_count = accepted ? plan->option_count : 0;
     return accepted ? REASON_NONE : first_refusal;
 }
 
 static reason examine(admission *self, applicant *who, admitted_job *verdict)
 {
     const cluster *site = self->site;
-    const submission *sent = submission_for(self, who->row->request, who->key);
-    self->liberties = sent->liberties;
+    const request_plan *plan = plan_for(self, who->row->request, who->key);
+    self->liberties = plan->liberties;
     *verdict = (admitted_job){
         .association = -1,
         .qos = -1,
-        .reservation = sent->reservation,
-        .partition = sent->first_partition,
+        .reservation = plan->reservation,
+        .partition = plan->first_partition,
         .run_time = who->run_time,
-        .time_min = sent->time_min ? rounded(self, sent->time_min) : 0,
-        .nice = sent->nice,
+        .time_min = plan->time_min ? rounded(self, plan->time_min) : 0,
+        .nice = plan->nice,
         .may_requeue =
-            sent->flags & REQUEST_REQUEUE || (site->settings.job_requeue && !(sent->flags & REQUEST_NO_REQUEUE)),
+            plan->flags & REQUEST_REQUEUE || (site->settings.job_requeue && !(plan->flags & REQUEST_NO_REQUEUE)),
         .options = self->options,
     };
-    verdict->association = roster_association(self->roster, who->row, sent->first_partition);
-    if (sent->first_partition < 0)
-        return sent->refusal;
+    verdict->association = roster_association(self->roster, who->row, plan->first_partition);
+    if (plan->first_partition < 0)
+        return plan->refusal;
     if (verdict->association < 0)
         return REASON_INVALID_ACCOUNT;
-    if (sent->refusal == REASON_INVALID_QOS ||
-        (verdict->qos = roster_qos(self->roster, verdict->association, sent->qos)) < 0)
+    if (plan->refusal == REASON_INVALID_QOS ||
+        (verdict->qos = roster_qos(self->roster, verdict->association, plan->qos)) < 0)
         return REASON_INVALID_QOS;
-    if (sent->refusal)
-        return sent->refusal;
+    if (plan->refusal)
+        return plan->refusal;
 
     const qos *level = &site->qos[verdict->qos];
-    if (sent->reservation < 0 && level->requires_reservation)
+    if (plan->reservation < 0 && level->requires_reservation)
         return REASON_INVALID_QOS;
-    if (sent->reservation >= 0 &&
-        !roster_may_use_reservation(self->roster, verdict->association, &site->reservations[sent->reservation]))
+    if (plan->reservation >= 0 &&
+        !roster_may_use_reservation(self->roster, verdict->association, &site->reservations[plan->reservation]))
         return REASON_RESERVATION_DENIED;
     if (level->over_partition_max_nodes || level->over_partition_min_nodes) {
         who->key.lifted = (int16_t)((level->over_partition_max_nodes ? LIFTS_MAX_NODES : 0) |
                                     (level->over_partition_min_nodes ? LIFTS_MIN_NODES : 0));
-        sent = submission_for(self, who->row->request, who->key);
+        plan = plan_for(self, who->row->request, who->key);
     }
-    return weigh_options(self, who, sent, verdict);
+    return weigh_options(self, who, plan, verdict);
 }
 
 /* Whether the job, as it now is, can start somewhere. */
@@ -276,7 +277,7 @@ static bool reroute(admission *self, applicant who, admitted_job *verdict)
 /* Clamping drops what the partition cannot take. Splitting keeps the CPU time, as a chain of pieces. */
 static bool cut_down(admission *self, applicant who, admitted_job *verdict)
 {
-    const submission *whole = submission_for(self, who.row->request, who.key);
+    const request_plan *whole = plan_for(self, who.row->request, who.key);
     if (whole->refusal)
         return false;
     const int32_t asked_limit = who.time_limit;

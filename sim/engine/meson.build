@@ -4,7 +4,7 @@ engine_sources = files(
   'request_shape.c',
   'resolver.c',
   'roster.c',
-  'submission.c',
+  'request_plan.c',
   'allocation.c',
   'node_choice.c',
   'placement.c',

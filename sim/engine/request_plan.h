@@ -14,24 +14,24 @@ typedef enum liberty {
     LIBERTY_COUNT,
 } liberty;
 
-/* Which of a request's submissions is meant. Every member is 16 bits wide, so that keys are compared as bytes. */
-typedef struct submission_key {
+/* Which of a request's plans is meant. Every member is 16 bits wide, so that keys are compared as bytes. */
+typedef struct plan_key {
     int16_t route;     /* -1 if none */
     int16_t partition; /* -1, or the one that takes the place of those named */
     int16_t lifted;    /* of LIFTS_MAX_NODES and LIFTS_MIN_NODES, by the job's QOS */
     int16_t shrunk;    /* 1: cut down until it fits its first partition, if that can be done */
-} submission_key;
+} plan_key;
 
 enum {
     LIFTS_MAX_NODES = 1 << 0,
     LIFTS_MIN_NODES = 1 << 1,
 };
 
-typedef struct submission {
-    submission_key key;
-    struct submission *next; /* of the same request */
-    reason refusal;          /* whoever submits it */
-    int32_t qos;             /* -1 if it names none */
+typedef struct request_plan {
+    plan_key key;
+    struct request_plan *next; /* of the same request */
+    reason refusal;            /* whoever submits it */
+    int32_t qos;               /* -1 if it names none */
     int32_t reservation;
     int32_t first_partition; /* -1 if unknown */
     uint32_t flags;          /* of request_flag */
@@ -40,9 +40,9 @@ typedef struct submission {
     int32_t nice;
     int32_t option_count; /* 0 if refused */
     resolution options[];
-} submission;
+} request_plan;
 
 /* Release with g_free. */
-submission *submission_new(const result *run, resolver *demands, const request *asked, submission_key key);
+request_plan *request_plan_new(const result *run, resolver *demands, const request *asked, plan_key key);
 
 const char *liberty_text(liberty taken);
