@@ -3,11 +3,13 @@ analysis_sources = files(
   'census.c',
   'charts/chart.c',
   'charts/heat_map.c',
+  'charts/page.c',
   'charts/plot.c',
   'charts/rows.c',
   'charts/scale.c',
   'charts/svg.c',
   'classifier.c',
+  'clock.c',
   'core_map.c',
   'csv.c',
   'export/attempts_csv.c',
@@ -22,6 +24,19 @@ analysis_sources = files(
   'metric_names.c',
   'metrics.c',
   'node_runs.c',
+  'report/findings.c',
+  'report/gantt.c',
+  'report/gantt_rows.c',
+  'report/inputs.c',
+  'report/player.c',
+  'report/preemption.c',
+  'report/recorded.c',
+  'report/report.c',
+  'report/shares.c',
+  'report/usage.c',
+  'report/wait_boxes.c',
+  'report/waits.c',
+  'report/why.c',
   'series.c',
   'spread.c',
   'store/store.c',
@@ -30,8 +45,22 @@ analysis_sources = files(
   'summary_json.c',
   'summary_notes.c',
   'summary_text.c',
+  'text_gantt.c',
   'text_table.c',
 )
+
+page_sources = files(
+  'charts/page.css',
+  'charts/page.js',
+  'report/gantt.html',
+  'report/gantt_controls.js',
+  'report/gantt_data.js',
+  'report/gantt_view.js',
+  'report/player.html',
+  'report/player.js',
+)
+analysis_sources += custom_target(input: page_sources, output: 'page_sources.c',
+  command: [embed, 'page_sources', meson.current_source_dir(), '@OUTPUT@', '@INPUT@'])
 
 analysis_uses = [models, gsl, hdf5, jansson]
 analysis = declare_dependency(

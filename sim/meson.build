@@ -1,5 +1,6 @@
 subdir('priority')
 subdir('engine')
 subdir('policy')
+subdir('replay')
 subdir('experiment')
 subdir('cli')

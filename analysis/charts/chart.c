@@ -14,7 +14,8 @@ const char *chart_color_code(chart_color color)
         [COLOR_PURPLE] = "#cc79a7", [COLOR_SKY] = "#56b4e9",  [COLOR_RED] = "#d55e00",    [COLOR_YELLOW] = "#f0e442",
         [COLOR_BLACK] = "#333333",  [COLOR_GREY] = "#b4bac1",
     };
-    return codes[color];
+    static const char *const ramp[] = {"#d7e8f4", "#9cc8e5", "#4f9bcb", "#f7d87f", "#eb9b34", "#c1491b", "#5e1a0d"};
+    return color >= COLOR_RAMP ? ramp[color - COLOR_RAMP] : codes[color];
 }
 
 static void *keep(chart *self, void *memory)

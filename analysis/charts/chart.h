@@ -27,6 +27,7 @@ typedef enum chart_color {
     COLOR_YELLOW,
     COLOR_BLACK,
     COLOR_GREY,
+    COLOR_RAMP, /* plus 0 to 6, for ordered classes: from pale blue through orange to dark brown */
 } chart_color;
 
 /* The colour for the thing at a position, from 0. They repeat after COLOR_BLACK. */

@@ -1,0 +1,28 @@
+#include "analysis/clock.h"
+
+bool clock_has_dates(const result *run)
+{
+    /* No log of jobs is as old as 1980, and none runs for ten years before its first job. */
+    const sim_time earliest_date = (sim_time)3652 * DAY;
+    return run->workload->job_count > 0 && result_epoch(run) + run->workload->jobs[0].submit >= earliest_date;
+}
+
+short_text clock_elapsed_text(sim_time seconds)
+{
+    short_text out;
+    const sim_time size = ABS(seconds);
+    const int length = g_snprintf(out.text, sizeof out.text, "%s%" G_GINT64_FORMAT ":%02d", seconds < 0 ? "-" : "",
+                                  size / HOUR, (int)(size % HOUR / MINUTE));
+    if (size % MINUTE)
+        g_snprintf(out.text + length, sizeof out.text - (size_t)length, ":%02d", (int)(size % MINUTE));
+    return out;
+}
+
+short_text clock_text(const result *run, sim_time moment)
+{
+    if (!clock_has_dates(run))
+        return clock_elapsed_text(moment);
+    short_text out = date_text(result_epoch(run) + moment);
+    g_strdelimit(out.text, "T", ' ');
+    return out;
+}

@@ -1,0 +1,42 @@
+/* The data of the player, which steps the Gantt chart through a small run. */
+#include "analysis/clock.h"
+#include "analysis/json.h"
+#include "analysis/report/sections.h"
+#include "analysis/story.h"
+
+static json_t *waiting_row(const report *self, const waiting_job *waiting)
+{
+    const result *run = self->run;
+    const job *row = &run->workload->jobs[waiting->job];
+    const attempt *first = result_first_attempt(run, waiting->job);
+    const int32_t limit = run->outcomes[waiting->job].time_limit;
+    const bool is_planned = waiting->planned_start != SIM_NEVER;
+    return json_pack("[[ssssss]o]", job_id_text(row).text, names_text(run->workload->names, row->user),
+                     first ? count_text(result_allocation(run, first).cpus).text : "–",
+                     limit == TIME_UNLIMITED || limit < 0 ? "none" : clock_elapsed_text(limit).text,
+                     reason_text(waiting->why), is_planned ? clock_text(run, waiting->planned_start).text : "–",
+                     is_planned ? json_integer(waiting->planned_start - self->series->start) : json_null());
+}
+
+static json_t *step_json(const report *self, const story_step *step)
+{
+    json_t *sentences = json_array();
+    for (guint i = 0; i < step->sentences->len; i++)
+        json_array_append_new(sentences, json_text(step->sentences->pdata[i]));
+    json_t *queue = json_array();
+    for (guint i = 0; i < step->queue->len; i++)
+        json_array_append_new(queue, waiting_row(self, &g_array_index(step->queue, waiting_job, i)));
+    return json_pack("{sI ss so so}", "time", (json_int_t)(step->time - self->series->start), "clock",
+                     clock_text(self->run, step->time).text, "sentences", sentences, "queue", queue);
+}
+
+void report_add_player(const report *self)
+{
+    const GArray *story = self->extras->story;
+    if (!story || story->len == 0)
+        return;
+    g_autoptr(json_t) steps = json_array();
+    for (guint i = 0; i < story->len; i++)
+        json_array_append_new(steps, step_json(self, &g_array_index(story, story_step, i)));
+    page_add_widget(self->page, "player", (const char *[]){"report/player.html", "report/player.js", NULL}, steps);
+}

@@ -1,0 +1,140 @@
+/* What each account was owed and what it got. Where all jobs are of one account, its users are compared instead. */
+#include "analysis/report/sections.h"
+
+#include <math.h>
+
+enum {
+    MOST_ROWS = 16,
+    MOST_LINES = 8,
+};
+
+/* Fairshare=parent puts an account's children among its siblings. */
+static int32_t competes_under(const account_tree *tree, int32_t index)
+{
+    int32_t parent = tree->associations[index].parent;
+    while (parent != ROOT_ASSOCIATION && tree->associations[parent].shares == SHARES_OF_PARENT)
+        parent = tree->associations[parent].parent;
+    return parent;
+}
+
+/* Each association's part of the whole. A user with Fairshare=parent has its account's. */
+static double *parts_of_whole(const account_tree *tree)
+{
+    g_autofree double *shares_below = g_new0(double, (size_t)tree->count);
+    for (int32_t i = 1; i < tree->count; i++)
+        shares_below[competes_under(tree, i)] += (double)MAX(tree->associations[i].shares, 0);
+    double *parts = g_new0(double, (size_t)tree->count);
+    parts[ROOT_ASSOCIATION] = 1;
+    for (int32_t i = 1; i < tree->count; i++) {
+        const int32_t above = competes_under(tree, i);
+        const int64_t shares = tree->associations[i].shares;
+        if (shares != 0)
+            parts[i] = parts[above] * (shares == SHARES_OF_PARENT ? 1 : (double)shares / shares_below[above]);
+    }
+    return parts;
+}
+
+/* What an account is owed for its own users' jobs, without what it passes on to other accounts. */
+static double owed_to(const account_tree *tree, const double *parts, int32_t index)
+{
+    if (tree->associations[index].user)
+        return parts[index];
+    double owed = 0;
+    for (int32_t i = index + 1; i < tree->count; i++)
+        if (tree->associations[i].parent == index && tree->associations[i].user)
+            owed += parts[i];
+    return MIN(owed, parts[index]);
+}
+
+/* What the measured window charged to each user's association. */
+static double *charges(const report *self)
+{
+    const result *run = self->run;
+    double *charged = g_new0(double, (size_t)run->accounts->count);
+    for (uint32_t i = 0; i < run->attempt_count; i++) {
+        const attempt *held = &run->attempts[i];
+        const job_outcome *outcome = &run->outcomes[held->job];
+        const sim_time seconds = held->end - MAX(held->start, self->metrics.window.start);
+        if (seconds > 0 && outcome->association >= 0 && outcome->qos >= 0)
+            charged[outcome->association] +=
+                held->billing * run->cluster->qos[outcome->qos].usage_factor * (double)seconds;
+    }
+    return charged;
+}
+
+/* Who is compared, the heaviest users first. */
+typedef struct parties {
+    const char *kind;
+    const GArray *order; /* of association indexes */
+    const double *charged;
+    const char *names[MOST_ROWS];
+} parties;
+
+static void add_owed_and_delivered(const report *self, const parties *who)
+{
+    const account_tree *tree = self->run->accounts;
+    g_autofree double *parts = parts_of_whole(tree);
+    double whole = 0;
+    for (int32_t i = 0; i < tree->count; i++)
+        whole += who->charged[i];
+
+    const int32_t count = (int32_t)MIN(who->order->len, MOST_ROWS);
+    double owed[MOST_ROWS];
+    double delivered[MOST_ROWS];
+    for (int32_t row = 0; row < count; row++) {
+        const int32_t index = g_array_index(who->order, int32_t, row);
+        owed[row] = owed_to(tree, parts, index);
+        delivered[row] = who->charged[index] / whole;
+    }
+    chart *bars = chart_new_rows("Share delivered against share owed", who->kind, who->names, count,
+                                 (chart_axis){.label = "Share of charged usage", .unit = AXIS_PERCENT});
+    if (who->order->len > MOST_ROWS)
+        chart_set_note(bars, "The %d of %u that used most", count, who->order->len);
+    chart_add(bars, &(chart_series){.name = "delivered", .mark = MARK_BARS, .count = count, .values = delivered});
+    chart_add(bars, &(chart_series){.name = "owed", .mark = MARK_BARS, .color = COLOR_GREY, .count = count, .values = owed});
+    page_add_chart(self->page, bars);
+}
+
+static void add_history(const report *self, const parties *who, const share_history *history)
+{
+    chart *plot = chart_new_plot("Fair share over time", report_time_axis(self),
+                                 (chart_axis){.label = "Fair-share factor: higher goes first", .reach = 1});
+    if (who->order->len > MOST_LINES)
+        chart_set_note(plot, "The %d of %u that used most", MOST_LINES, who->order->len);
+    g_autofree double *x = g_new(double, (size_t)history->sample_count);
+    g_autofree double *factors = g_new(double, (size_t)history->sample_count);
+    for (guint line = 0; line < MIN(who->order->len, MOST_LINES); line++) {
+        const int32_t index = g_array_index(who->order, int32_t, line);
+        for (int32_t i = 0; i < history->sample_count; i++) {
+            x[i] = report_time_value(self, history->times[i]);
+            factors[i] = history->factors[(size_t)i * (size_t)history->association_count + (size_t)index];
+        }
+        chart_add(plot, &(chart_series){.name = who->names[line], .count = history->sample_count, .x = x, .values = factors});
+    }
+    page_add_chart(self->page, plot);
+}
+
+void report_add_shares(const report *self)
+{
+    const account_tree *tree = self->run->accounts;
+    g_autofree double *by_user = charges(self);
+    g_autofree double *by_account = g_new0(double, (size_t)tree->count);
+    for (int32_t i = 0; i < tree->count; i++)
+        by_account[tree->associations[i].user ? tree->associations[i].parent : i] += by_user[i];
+    g_autoptr(GArray) accounts = report_largest(by_account, tree->count, tree->count);
+    g_autoptr(GArray) users = report_largest(by_user, tree->count, tree->count);
+    if (users->len < 2)
+        return;
+
+    parties who = accounts->len > 1 ? (parties){"Account", accounts, by_account, {0}} : (parties){"User", users, by_user, {0}};
+    for (guint i = 0; i < MIN(who.order->len, MOST_ROWS); i++) {
+        const association *party = &tree->associations[g_array_index(who.order, int32_t, i)];
+        who.names[i] = party->user ? party->user : party->account;
+    }
+    page_add_section(self->page, "Fair share");
+    page_add_paragraph(self->page, "Shares decide only between jobs that wait at the same time, so those who ask for "
+                                   "little get less than they are owed.");
+    add_owed_and_delivered(self, &who);
+    if (self->extras->shares && self->extras->shares->sample_count > 1)
+        add_history(self, &who, self->extras->shares);
+}

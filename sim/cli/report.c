@@ -1,0 +1,33 @@
+#include "analysis/result_file.h"
+#include "sim/cli/cli.h"
+#include "sim/replay/full_report.h"
+#include "workloads/shaping.h"
+
+bool command_report(int argc, char **argv, GError **error)
+{
+    static const command_help help = {
+        .operands = "RUN.h5",
+        .summary = "Writes a run's findings, schedule and charts as one HTML file that works offline.",
+        .examples = "  qwhatif report run.h5 -o run.html\n"
+                    "  qwhatif report year.h5 --at 2024-03-01 -o march.html\n",
+        .min_operands = 1,
+        .max_operands = 1,
+    };
+    g_autofree char *path = NULL;
+    g_autofree char *at = NULL;
+    const GOptionEntry options[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The file to write, or - for standard output", "X.html"},
+        {"at", 0, 0, G_OPTION_ARG_FILENAME, &at, "In a long run, draw single jobs from this moment on", "TIME"},
+        {0},
+    };
+    g_auto(GStrv) operands = cli_parse(argc, argv, &help, (const GOptionEntry *[]){options, NULL}, error);
+    if (!operands)
+        return false;
+    if (!path)
+        return fail_usage(error, "say where the report goes, as in -o run.html");
+    g_autoptr(result) run = result_file_read(operands[0], error);
+    sim_time moment = 0;
+    if (!run || (at && !workload_moment_parse(run->workload, at, &moment, error)))
+        return false;
+    return full_report_write(run, at ? &moment : NULL, path, error);
+}
