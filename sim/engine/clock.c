@@ -87,6 +87,11 @@ static bool run_second(engine *self, GError **error)
     return true;
 }
 
+bool engine_has_due_ends(engine *self)
+{
+    return next_end(self) <= self->now;
+}
+
 bool engine_is_drained(const engine *self)
 {
     return self->running_count == 0 && arrivals_next_time(self->arrivals) == SIM_NEVER &&

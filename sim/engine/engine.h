@@ -53,6 +53,8 @@ short_text engine_job_id(const engine *self, const live_job *job);
 
 /* Whether no job runs, and none is still to arrive or to become eligible by the clock. */
 bool engine_is_drained(const engine *self);
+/* Whether a job is to stop in this very second, as a victim does. */
+bool engine_has_due_ends(engine *self);
 
 /* What is free on each node, and the nodes that no outage has closed. */
 const vacancy *engine_vacancy(const engine *self);

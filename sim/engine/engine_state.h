@@ -47,6 +47,7 @@ struct engine {
     job_record *spare_records;
     GHashTable *gated;    /* job index to record */
     GPtrArray *held_back; /* during a warm start: the eligible jobs that the policy has not been told of */
+    uint32_t accepted_count;
     uint32_t queued_count;
     uint32_t running_count;
     uint32_t finished_count;

@@ -169,6 +169,7 @@ void submit_job(engine *self, job_index index, sim_time submit)
         return;
     }
 
+    waiting->ordinal = self->accepted_count++;
     outcome->time_limit = waiting->options[0].time_limit;
     if (self->ledger) {
         waiting->nice += ledger_site_penalty(self->ledger, waiting);

@@ -12,6 +12,18 @@ policy_sources = files(
   'textbook/shape_index.c',
   'textbook/textbook.c',
   'textbook/turns.c',
+  'slurm/backfill.c',
+  'slurm/forecast.c',
+  'slurm/lane.c',
+  'slurm/main_pass.c',
+  'slurm/pass_timers.c',
+  'slurm/plan.c',
+  'slurm/prospects.c',
+  'slurm/queue.c',
+  'slurm/quotas.c',
+  'slurm/ranking.c',
+  'slurm/scheduler.c',
+  'slurm/slurm.c',
 )
 
 policy_uses = [engine, gmodule]

@@ -1,0 +1,16 @@
+/* Slurm's backfill pass: go down the queue, start what can start without touching a promise, and promise each of the
+ * others whole nodes from the time when it is expected to fit. */
+#pragma once
+
+#include "sim/policy/slurm/forecast.h"
+
+typedef struct backfill backfill;
+
+backfill *backfill_new(scheduler *shared, forecast *running);
+void backfill_free(backfill *self); /* accepts NULL */
+
+/* Whether any waiting job could have nodes now if nothing were promised. If none can, neither pass will start or
+ * preempt anything until a job comes or goes, nodes change, or a limit eases. */
+bool backfill_sees_room(backfill *self);
+
+void backfill_run(backfill *self);

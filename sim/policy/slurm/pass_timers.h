@@ -1,0 +1,42 @@
+/* When Slurm's passes are due. The timers keep their phase over any stretch in which nobody looked at them, so passes
+ * that could start nothing need not be visited. */
+#pragma once
+
+#include "models/cluster/settings.h"
+
+typedef struct pass_timers {
+    const settings *rules;
+    sim_time origin;
+    sim_time last_timed_pass; /* the last main pass that a request brought on by the timer */
+    sim_time request_due;     /* SIM_NEVER if none is asked for */
+    sim_time last_full_pass;
+    sim_time backfill_due; /* the earliest time for the next pass */
+    bool has_changed;      /* since the last backfill pass */
+    bool is_urgent;
+} pass_timers;
+
+pass_timers pass_timers_new(const settings *rules, sim_time controller_start);
+
+/* Accounts for the passes that fell before `now`. Call it before anything else in a second, with whether jobs have been
+ * waiting since the last call. */
+void pass_timers_catch_up(pass_timers *self, sim_time now, bool jobs_wait);
+
+/* A job or a node changed. The main pass follows after batch_sched_delay, or if `at_once` in this very second. */
+void pass_timers_request(pass_timers *self, sim_time now, bool at_once);
+/* A change that only backfill heeds. */
+void pass_timers_note_change(pass_timers *self, sim_time now);
+
+typedef enum main_pass_kind {
+    NO_MAIN_PASS,
+    LIMITED_MAIN_PASS,
+    FULL_MAIN_PASS,
+} main_pass_kind;
+
+/* Each takes the pass that is due now, if any. */
+main_pass_kind pass_timers_take_main(pass_timers *self, sim_time now);
+bool pass_timers_take_backfill(pass_timers *self, sim_time now, bool jobs_wait);
+
+/* The next of each after `now`, while jobs wait; SIM_NEVER if there is none. */
+sim_time pass_timers_next_requested(const pass_timers *self);
+sim_time pass_timers_next_full(const pass_timers *self, sim_time now);
+sim_time pass_timers_next_backfill(const pass_timers *self, sim_time now);

@@ -1,0 +1,30 @@
+#include "sim/policy/slurm/scheduler.h"
+
+start_result scheduler_find_nodes(scheduler *self, const queue_entry *entry, const job_option *option,
+                                  const bitset *candidates, placement *nodes)
+{
+    demand room;
+    const preemptor attacker = {entry->job, engine_demand_within_limits(self->state, entry->job, option, &room),
+                                entry->priority};
+    const bool is_free = placer_choose(self->placer, attacker.wanted, candidates, engine_vacancy(self->state), nodes);
+    if (!is_free && !(self->preemption && preemption_choose(self->preemption, &attacker, candidates, nodes)))
+        return START_NO_ROOM;
+
+    const reason limit = engine_limit_on_placement(self->state, entry->job, option, nodes);
+    if (limit == REASON_NONE)
+        return is_free ? START_DONE : START_PREEMPTING;
+    engine_set_reason(self->state, entry->job, limit);
+    return START_OVER_LIMIT;
+}
+
+void scheduler_carry_out(scheduler *self, const queue_entry *entry, const job_option *option, start_result found,
+                         const placement *nodes, started_by how)
+{
+    if (found == START_DONE) {
+        self->starting_priority = entry->priority;
+        engine_start(self->state, entry->job, option, nodes, how);
+    } else if (found == START_PREEMPTING) {
+        engine_set_reason(self->state, entry->job, REASON_RESOURCES);
+        preemption_strike(self->preemption, &(preemptor){entry->job, option->demand, entry->priority});
+    }
+}

@@ -1,0 +1,233 @@
+/* Runs the two passes when their timers say so, and sleeps through those that provably change nothing. */
+#include "sim/policy/slurm.h"
+
+#include "sim/engine/timers.h"
+#include "sim/policy/slurm/backfill.h"
+#include "sim/policy/slurm/main_pass.h"
+#include "sim/policy/slurm/pass_timers.h"
+
+typedef struct slurm {
+    scheduler shared;
+    ranking *ranks;
+    forecast *running;
+    main_pass *main_pass;
+    backfill *backfill;
+    pass_timers timers;
+
+    uint64_t changes; /* counts all that could make a pass decide otherwise than the one before */
+    uint64_t changes_at_limited_pass;
+    uint64_t changes_at_full_pass;
+    uint64_t changes_at_room_check;
+    bool sees_room;
+    sim_time tick;
+    sim_time last_change;
+    sim_time youngest_may_reserve; /* bf_min_age_reserve */
+} slurm;
+
+static sim_time now_of(const slurm *self)
+{
+    return engine_now(self->shared.state);
+}
+
+static bool jobs_wait(const slurm *self)
+{
+    return queue_job_count(self->shared.waiting) > 0;
+}
+
+/* To be called before the queue changes. */
+static void note_change(slurm *self)
+{
+    pass_timers_catch_up(&self->timers, now_of(self), jobs_wait(self));
+    self->changes++;
+    self->last_change = now_of(self);
+}
+
+static void job_submitted(void *state, G_GNUC_UNUSED live_job *job)
+{
+    slurm *self = state;
+    note_change(self);
+    pass_timers_request(&self->timers, now_of(self), false);
+}
+
+static void job_queued(void *state, live_job *job)
+{
+    slurm *self = state;
+    note_change(self);
+    pass_timers_note_change(&self->timers, now_of(self));
+    queue_add(self->shared.waiting, job);
+    self->youngest_may_reserve = job->eligible + self->shared.site->settings.backfill.min_age_reserve;
+}
+
+static void job_accrues(void *state, live_job *job)
+{
+    slurm *self = state;
+    note_change(self);
+    queue_remove(self->shared.waiting, job);
+    queue_add(self->shared.waiting, job);
+}
+
+static void job_started(void *state, live_job *job)
+{
+    slurm *self = state;
+    note_change(self);
+    pass_timers_note_change(&self->timers, now_of(self));
+    queue_remove(self->shared.waiting, job);
+    forecast_job_started(self->running, job);
+    if (self->shared.preemption)
+        preemption_job_started(self->shared.preemption, job, self->shared.starting_priority);
+}
+
+static void job_stopped(void *state, live_job *job)
+{
+    slurm *self = state;
+    note_change(self);
+    /* The nodes of a job that was killed are offered at once; those of one that ended wait for the timer. */
+    pass_timers_request(&self->timers, now_of(self), engine_attempt_state(self->shared.state, job) != STATE_COMPLETED);
+    forecast_job_stopped(self->running, job);
+    if (self->shared.preemption)
+        preemption_job_stopped(self->shared.preemption, job);
+}
+
+static void nodes_changed(void *state)
+{
+    slurm *self = state;
+    note_change(self);
+    pass_timers_request(&self->timers, now_of(self), false);
+}
+
+/* The next time at which the order of the queue or a limit may move. */
+static sim_time next_priority_tick(const slurm *self)
+{
+    const engine *state = self->shared.state;
+    if (!engine_limits_follow_usage(state))
+        return ranking_next_tick(self->ranks);
+    return next_tick(engine_controller_start(state), self->shared.site->settings.priority.calc_period, now_of(self) + 1);
+}
+
+/* Up to this time the clock alone can change what the main pass decides. */
+static sim_time unsettled_until(const slurm *self)
+{
+    const scheduler *shared = &self->shared;
+    if (shared->site->reservation_count > 0)
+        return SIM_NEVER;
+    const sim_time preemption = shared->preemption ? preemption_unsettled_until(shared->preemption) : -SIM_NEVER;
+    return MAX(preemption, self->youngest_may_reserve);
+}
+
+static bool sees_room(slurm *self)
+{
+    if (self->changes_at_room_check != self->changes) {
+        self->changes_at_room_check = self->changes;
+        self->sees_room = jobs_wait(self) && backfill_sees_room(self->backfill);
+    }
+    return self->sees_room;
+}
+
+static void run_main_pass(slurm *self, bool whole_queue)
+{
+    uint64_t *changes_at_last = whole_queue ? &self->changes_at_full_pass : &self->changes_at_limited_pass;
+    if (*changes_at_last == self->changes && !engine_is_thorough(self->shared.state))
+        return;
+    *changes_at_last = now_of(self) < unsettled_until(self) ? 0 : self->changes;
+    main_pass_run(self->main_pass, whole_queue);
+}
+
+static bool schedule(void *state, G_GNUC_UNUSED GError **error)
+{
+    slurm *self = state;
+    const sim_time now = now_of(self);
+    pass_timers_catch_up(&self->timers, now, jobs_wait(self));
+    if (now >= self->tick) {
+        self->tick = next_priority_tick(self);
+        self->changes++;
+        if (ranking_only_rises(self->ranks))
+            queue_refresh(self->shared.waiting);
+    }
+
+    const main_pass_kind kind = pass_timers_take_main(&self->timers, now);
+    if (kind != NO_MAIN_PASS && jobs_wait(self))
+        run_main_pass(self, kind == FULL_MAIN_PASS);
+    /* Victims go before backfill looks, which brings the engine round to this second again. */
+    if (engine_has_due_ends(self->shared.state))
+        return true;
+    if (pass_timers_take_backfill(&self->timers, now, jobs_wait(self)) && jobs_wait(self))
+        backfill_run(self->backfill);
+    return true;
+}
+
+/* On an idle machine with nothing to come, jobs that a round of both passes did not start never will. */
+static bool has_given_up(const slurm *self)
+{
+    const engine *state = self->shared.state;
+    const settings *rules = &self->shared.site->settings;
+    const sim_time round = MAX(rules->main_pass.interval, rules->backfill.interval) + rules->priority.calc_period;
+    return engine_is_drained(state) && !engine_limits_follow_usage(state) &&
+           now_of(self) > MAX(self->last_change, self->youngest_may_reserve) + round;
+}
+
+static sim_time next_wakeup(void *state)
+{
+    slurm *self = state;
+    const engine *clock = self->shared.state;
+    const sim_time now = now_of(self);
+    if (!jobs_wait(self) || has_given_up(self))
+        return SIM_NEVER;
+
+    const sim_time backfill_pass = pass_timers_next_backfill(&self->timers, now);
+    const sim_time any_main_pass =
+        MIN(pass_timers_next_requested(&self->timers), pass_timers_next_full(&self->timers, now));
+    const sim_time any_pass = MIN(backfill_pass, any_main_pass);
+    const bool heeds_ticks = ranking_only_rises(self->ranks) || engine_limits_follow_usage(clock);
+    const sim_time tick = heeds_ticks ? self->tick : SIM_NEVER;
+    const observer *watcher = engine_observer(clock);
+    if (engine_is_thorough(clock) || sees_room(self))
+        return MIN(any_pass, tick);
+    return now < watcher->thorough_from && watcher->thorough_from < watcher->thorough_until
+               ? MIN(watcher->thorough_from, tick)
+               : tick;
+}
+
+static void slurm_free(void *state)
+{
+    slurm *self = state;
+    backfill_free(self->backfill);
+    main_pass_free(self->main_pass);
+    forecast_free(self->running);
+    placer_free(self->shared.placer);
+    preemption_free(self->shared.preemption);
+    queue_free(self->shared.waiting);
+    ranking_free(self->ranks);
+    g_free(self);
+}
+
+policy slurm_policy_new(engine *state)
+{
+    const cluster *site = engine_cluster(state);
+    slurm *self = g_new0(slurm, 1);
+    self->ranks = ranking_new(state);
+    self->shared = (scheduler){
+        .state = state,
+        .site = site,
+        .waiting = queue_new(state, self->ranks),
+        .preemption = preemption_new(state),
+        .placer = placer_new(site),
+    };
+    self->running = forecast_new(&self->shared);
+    self->main_pass = main_pass_new(&self->shared);
+    self->backfill = backfill_new(&self->shared, self->running);
+    self->timers = pass_timers_new(&site->settings, engine_controller_start(state));
+    self->changes = 1;
+    self->tick = self->youngest_may_reserve = -SIM_NEVER;
+    return (policy){
+        .state = self,
+        .job_submitted = job_submitted,
+        .job_queued = job_queued,
+        .job_accrues = job_accrues,
+        .job_started = job_started,
+        .job_stopped = job_stopped,
+        .nodes_changed = nodes_changed,
+        .schedule = schedule,
+        .next_wakeup = next_wakeup,
+        .free = slurm_free,
+    };
+}
