@@ -111,93 +111,83 @@ static inline int32_t rounded(const admission *self, int64_t seconds)
     return (int32_t)MIN(seconds, TIME_UNLIMITED);
 }
 
-/* What sbatch says, under EnforcePartLimits, of a job that would otherwise wait with this reason. */
-static reason enforced_form(reason barred)
+static int32_t time_limit_in(const admission *self, const applicant *who, const partition *part)
 {
-    switch (barred) {
-    case REASON_PARTITION_TIME_LIMIT:
-        return REASON_INVALID_TIME_LIMIT;
-    case REASON_PARTITION_NODE_LIMIT:
-        return REASON_INVALID_NODE_COUNT;
-    case REASON_PARTITION_CONFIG:
-        return REASON_TOO_MANY_CPUS;
-    case REASON_MAX_MEMORY:
-        return REASON_MEMORY_NOT_AVAILABLE;
-    case REASON_ACCOUNT_NOT_ALLOWED:
-        return REASON_INVALID_ACCOUNT;
-    case REASON_QOS_NOT_ALLOWED:
-        return REASON_INVALID_QOS;
-    default:
-        return REASON_NONE;
-    }
+    if (who->time_limit != NOT_GIVEN)
+        return rounded(self, who->time_limit);
+    if (part->default_time != NOT_GIVEN)
+        return rounded(self, part->default_time);
+    return rounded(self, self->site->is_bare_pool ? MIN(who->run_time, part->max_time) : part->max_time);
 }
 
-/* Sets the option's time limit. False if the partition does not allow it. */
-static bool settle_time_limit(const admission *self, const applicant *who, const admitted_job *verdict,
-                              job_option *option)
+/* A job over MaxTime waits for ever, unless it would settle for less; then it gets just what it would settle for. */
+static void check_time_limit(const admission *self, const admitted_job *verdict, const partition *part,
+                             resolution *found, int32_t *time_limit)
 {
-    const partition *part = &self->site->partitions[option->demand->partition];
-    int64_t limit = who->time_limit;
-    if (limit == NOT_GIVEN && part->default_time != NOT_GIVEN)
-        limit = part->default_time;
-    else if (limit == NOT_GIVEN)
-        limit = self->site->is_bare_pool ? MIN(who->run_time, part->max_time) : part->max_time;
-    option->time_limit = rounded(self, limit);
-
     const int32_t most = rounded(self, part->max_time);
-    if (option->time_limit <= most || self->site->qos[verdict->qos].over_partition_time)
-        return true;
-    if (!verdict->time_min || verdict->time_min > most || self->site->settings.enforce.partition_limits)
-        return false;
-    option->time_limit = most;
-    return true;
+    if (G_LIKELY(*time_limit <= most) || self->site->qos[verdict->qos].over_partition_time)
+        return;
+    if (!found->over_limit)
+        found->over_limit = REASON_INVALID_TIME_LIMIT;
+    if (verdict->time_min > most) {
+        found->refusal = REASON_INVALID_TIME_MIN;
+    } else if (verdict->time_min) {
+        *time_limit = verdict->time_min;
+    } else if (found->over_limit == REASON_INVALID_TIME_LIMIT) {
+        found->barred = REASON_PARTITION_TIME_LIMIT;
+        found->refusal = found->refusal == REASON_NODE_CONFIGURATION ? REASON_NONE : found->refusal;
+    }
 }
 
-/* Fills in one option, and returns why that partition would refuse the job. */
-static reason weigh_option(const admission *self, const applicant *who, const request_plan *plan, int32_t index,
-                           const admitted_job *verdict)
+static void check_access(const admission *self, const admitted_job *verdict, const partition *part, bool from_swf,
+                         resolution *found)
 {
-    const resolution *resolved = &plan->options[index];
-    const partition *part = &self->site->partitions[resolved->demand->partition];
-    job_option *option = &self->options[index];
-    *option = (job_option){.demand = resolved->demand, .barred = resolved->barred};
-    reason refusal = resolved->refusal;
-
-    if (!settle_time_limit(self, who, verdict, option) && option->barred != REASON_PARTITION_NODE_LIMIT) {
-        option->barred = REASON_PARTITION_TIME_LIMIT;
-        if (refusal == REASON_NODE_CONFIGURATION)
-            refusal = REASON_NONE;
-    }
     if (part->allow_accounts || part->deny_accounts || part->allow_qos || part->deny_qos) {
         const reason closed = roster_partition_bar(self->roster, verdict->association, verdict->qos, part);
-        option->barred = closed ? closed : option->barred;
+        if (closed) {
+            found->barred = closed;
+            found->over_limit = closed == REASON_QOS_NOT_ALLOWED ? REASON_INVALID_QOS : REASON_INVALID_ACCOUNT;
+            found->refusal = found->refusal == REASON_NODE_CONFIGURATION ? REASON_NONE : found->refusal;
+        }
     }
     /* The groups of an SWF trace are numbers, not this site's accounts. */
-    if (part->account_suffix && !(plan->flags & REQUEST_FROM_SWF) &&
-        !roster_has_suffix(self->roster, verdict->association, part))
-        refusal = REASON_INVALID_ACCOUNT;
-    if (refusal && !option->barred)
-        option->barred = REASON_BAD_CONSTRAINTS;
-    return refusal;
+    if (part->account_suffix && !from_swf && !roster_has_suffix(self->roster, verdict->association, part))
+        found->refusal = REASON_INVALID_ACCOUNT;
 }
 
+/* Fills in the options. A job that can run nowhere waits only if no partition refuses it. */
 static reason weigh_options(const admission *self, const applicant *who, const request_plan *plan,
                             admitted_job *verdict)
 {
     const part_limit_check check = self->site->settings.enforce.partition_limits;
-    reason first_refusal = REASON_NONE;
-    bool accepted = false;
+    reason refusal = REASON_NONE;
+    reason over_limit = REASON_NONE;
+    bool can_run = false;
+    bool within_limits = false;
     for (int32_t i = 0; i < plan->option_count; i++) {
-        reason refusal = weigh_option(self, who, plan, i, verdict);
-        const reason over_limit = check == PART_LIMITS_NO ? REASON_NONE : enforced_form(self->options[i].barred);
-        if (over_limit && check == PART_LIMITS_ALL)
-            return over_limit;
-        refusal = over_limit ? over_limit : refusal;
-        accepted |= !refusal;
-        first_refusal = first_refusal ? first_refusal : refusal;
+        resolution found = plan->options[i];
+        const partition *part = &self->site->partitions[found.demand->partition];
+        int32_t time_limit = time_limit_in(self, who, part);
+        check_time_limit(self, verdict, part, &found, &time_limit);
+        check_access(self, verdict, part, plan->flags & REQUEST_FROM_SWF, &found);
+        if (found.over_limit && check == PART_LIMITS_ALL)
+            return found.over_limit;
+        if (verdict->time_min > time_limit && !found.refusal)
+            found.refusal = REASON_INVALID_TIME_MIN;
+
+        const reason barred = found.refusal ? REASON_BAD_CONSTRAINTS : found.barred;
+        self->options[i] = (job_option){found.demand, time_limit, barred};
+        can_run |= !barred;
+        within_limits |= !found.over_limit;
+        refusal = refusal ? refusal : found.refusal;
+        over_limit = found.over_limit;
     }
-    verdict->option_count = accepted ? plan->option_count : 0;
-    return accepted ? REASON_NONE : first_refusal;
+    if (!within_limits && check == PART_LIMITS_ANY)
+        return over_limit;
+    if (!can_run && refusal)
+        return refusal;
+    verdict->option_count = plan->option_count;
+    return REASON_NONE;
 }
 
 static reason examine(admission *self, applicant *who, admitted_job *verdict)

@@ -66,6 +66,14 @@ static int64_t least_gpus_on_a_node(const demand *wanted)
     }
 }
 
+int64_t least_cpus_taken(const demand *wanted)
+{
+    const int64_t for_tasks = (int64_t)wanted->cpus_per_task * MAX(wanted->tasks_per_node, 1);
+    if (wanted->tasks_per_node && wanted->cpus_per_task > 1)
+        return for_tasks;
+    return MAX(for_tasks, round_down(wanted->min_cpus_per_node, wanted->cpus_per_task));
+}
+
 offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, const node_share *available)
 {
     const node *host = &site->nodes[node_index];
@@ -100,11 +108,9 @@ job_needs demand_needs(const demand *wanted)
         .min_nodes = wanted->min_nodes,
         .max_nodes = wanted->max_nodes,
     };
-    /* Every node gets a task, and a GPU if those are counted over the job. */
+    /* Every node gets a task. */
     if (wanted->tasks)
         needs.max_nodes = MIN(needs.max_nodes, wanted->tasks);
-    if (needs.gpus)
-        needs.max_nodes = MIN(needs.max_nodes, wanted->gpus);
     if (!needs.cpus && !needs.gpus && !wanted->wants_most_nodes)
         needs.max_nodes = needs.min_nodes;
     needs.max_nodes = MAX(needs.max_nodes, needs.min_nodes);
@@ -112,13 +118,24 @@ job_needs demand_needs(const demand *wanted)
     return needs;
 }
 
+/* The tasks that fill the CPUs which `nodes` nodes with `gpus` GPUs in all must have in any case. */
+static int64_t least_tasks(const demand *wanted, int64_t nodes, int64_t gpus)
+{
+    if (wanted->tasks_per_node || wanted->gpu_basis == GPUS_PER_TASK)
+        return nodes * MAX(wanted->tasks_per_node, 1);
+    if (wanted->cpus_per_task == 1)
+        return MAX(nodes * MAX(wanted->min_cpus_per_node, 1), gpus * wanted->cpus_per_gpu);
+    return nodes * MAX(wanted->min_cpus_per_node / wanted->cpus_per_task, 1);
+}
+
 dealer dealer_for(const cluster *site, const demand *wanted, int32_t node_count)
 {
+    const int64_t gpus = wanted->gpu_basis == GPUS_PER_JOB ? wanted->gpus : (int64_t)node_count * wanted->gpus;
     return (dealer){
         .site = site,
         .wanted = wanted,
-        .spare_tasks = wanted->tasks_per_node ? 0 : MAX(wanted->tasks - node_count, 0),
-        .spare_gpus = wanted->gpu_basis == GPUS_PER_JOB ? MAX(wanted->gpus - node_count, 0) : 0,
+        .spare_tasks = wanted->tasks_per_node ? 0 : MAX(wanted->tasks - least_tasks(wanted, node_count, gpus), 0),
+        .spare_gpus = wanted->gpu_basis == GPUS_PER_JOB ? wanted->gpus - node_count : 0,
     };
 }
 
@@ -140,7 +157,7 @@ static node_share share_for(const dealer *self, const node *host, const node_sha
     if (!wanted->exclusive) {
         const int32_t unit = cpus_per_unit(self->site, host);
         const int64_t cpus = MAX(tasks * wanted->cpus_per_task, gpus * wanted->cpus_per_gpu);
-        part = (node_share){.cpus = round_down((int32_t)MAX(cpus, wanted->min_cpus_per_node) + unit - 1, unit)};
+        part = (node_share){.cpus = round_down((int32_t)MAX(cpus, least_cpus_taken(wanted)) + unit - 1, unit)};
         take_gpus(host, available, wanted->gpu_type, gpus, &part);
     }
     part.mem_mib = (int32_t)memory_taken(self->site, wanted, host, &part);
@@ -150,8 +167,11 @@ static node_share share_for(const dealer *self, const node *host, const node_sha
 node_span dealer_deal(dealer *self, int32_t first_node, int32_t count, offer each, const node_share *available)
 {
     const demand *wanted = self->wanted;
-    const int64_t extra_tasks = self->spare_tasks ? MIN(self->spare_tasks, each.cpus / wanted->cpus_per_task - 1) : 0;
-    const int64_t extra_gpus = self->spare_gpus ? MIN(self->spare_gpus, each.gpus - 1) : 0;
+    const int64_t extra_gpus = CLAMP(self->spare_gpus, -1, MAX(each.gpus - 1, 0));
+    const int64_t own_gpus = least_gpus_on_a_node(wanted) + extra_gpus;
+    const int64_t own_tasks = least_tasks(wanted, 1, own_gpus);
+    const int64_t extra_tasks =
+        self->spare_tasks ? CLAMP(each.cpus / wanted->cpus_per_task - own_tasks, 0, self->spare_tasks) : 0;
     if (count > 1 && extra_tasks)
         count = (int32_t)MIN(count, self->spare_tasks / extra_tasks);
     if (count > 1 && extra_gpus)
@@ -159,8 +179,7 @@ node_span dealer_deal(dealer *self, int32_t first_node, int32_t count, offer eac
     self->spare_tasks -= count * extra_tasks;
     self->spare_gpus -= count * extra_gpus;
 
-    const int64_t tasks = MAX(wanted->tasks_per_node, 1) + extra_tasks;
-    const int64_t gpus =
-        wanted->gpu_basis == GPUS_PER_TASK ? tasks * wanted->gpus : least_gpus_on_a_node(wanted) + extra_gpus;
+    const int64_t tasks = own_tasks + extra_tasks;
+    const int64_t gpus = wanted->gpu_basis == GPUS_PER_TASK ? tasks * wanted->gpus : own_gpus;
     return (node_span){first_node, count, share_for(self, &self->site->nodes[first_node], available, tasks, gpus)};
 }

@@ -12,6 +12,9 @@ typedef struct offer {
 
 offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, const node_share *available);
 
+/* What the job takes of each of its nodes at the least. --mincpus counts in whole tasks. */
+int64_t least_cpus_taken(const demand *wanted);
+
 /* What the chosen nodes must add up to. */
 typedef struct job_needs {
     int64_t cpus; /* 0 if any node's offer will do */
@@ -24,12 +27,12 @@ typedef struct job_needs {
 job_needs demand_needs(const demand *wanted);
 
 /* Deals a job's tasks and GPUs to its nodes in the order in which they were chosen. Each node gets all it can hold,
- * short of leaving a later node with nothing. */
+ * short of leaving a later node with less than its least. */
 typedef struct dealer {
     const cluster *site;
     const demand *wanted;
-    int64_t spare_tasks; /* beyond one for each node */
-    int64_t spare_gpus;
+    int64_t spare_tasks; /* beyond the least of each node */
+    int64_t spare_gpus;  /* negative: so many nodes, the first, go without */
 } dealer;
 
 dealer dealer_for(const cluster *site, const demand *wanted, int32_t node_count);

@@ -1,5 +1,11 @@
 #include "sim/engine/request_shape.h"
 
+#include "sim/engine/allocation.h"
+
+enum {
+    GPU_ON_EVERY_NODE_VERSION = 2302, /* before it, the tasks of a job with -G could spill onto nodes with none */
+};
+
 static int32_t narrow(int64_t value)
 {
     return (int32_t)MIN(value, INT32_MAX);
@@ -28,13 +34,26 @@ static void settle_tasks_and_nodes(const request *asked, demand *wanted)
     wanted->min_nodes = MAX(MAX(asked->min_nodes, named), 1);
     wanted->max_nodes = asked->max_nodes ? MAX(asked->max_nodes, wanted->min_nodes) : INT32_MAX;
     if (wanted->tasks) {
-        wanted->tasks = MAX(wanted->tasks, named);
         wanted->min_nodes = MIN(wanted->min_nodes, wanted->tasks);
         wanted->max_nodes = MIN(wanted->max_nodes, wanted->tasks);
-    } else if (!asked->max_nodes && asked->gpu_basis != GPUS_PER_JOB) {
-        wanted->max_nodes = wanted->min_nodes;
     }
     wanted->wants_most_nodes = asked->max_nodes && wanted->max_nodes > wanted->min_nodes;
+}
+
+/* Comes after what is requested has been counted, which sees none of this. */
+static void narrow_nodes(const cluster *site, node_range allowed, demand *wanted)
+{
+    if (wanted->tasks && wanted->tasks_per_node)
+        wanted->min_nodes = MAX(wanted->min_nodes, divide_up(wanted->tasks, wanted->tasks_per_node));
+    wanted->min_nodes = MAX(wanted->min_nodes, allowed.least);
+    wanted->max_nodes = MIN(MAX(wanted->max_nodes, allowed.least), allowed.most);
+    /* A job whose GPUs set its size takes only the nodes that they need. */
+    if (wanted->gpu_basis == GPUS_PER_JOB || wanted->gpu_basis == GPUS_PER_TASK)
+        wanted->wants_most_nodes = false;
+    if (wanted->gpu_basis == GPUS_PER_JOB && (!wanted->tasks || site->settings.version >= GPU_ON_EVERY_NODE_VERSION))
+        wanted->max_nodes = MIN(wanted->max_nodes, wanted->gpus);
+    if (!wanted->tasks && !wanted->wants_most_nodes && wanted->gpu_basis != GPUS_PER_JOB)
+        wanted->max_nodes = MIN(wanted->max_nodes, wanted->min_nodes);
 }
 
 static void settle_gpus(const request *asked, const job_defaults *defaults, demand *wanted)
@@ -72,19 +91,22 @@ static int32_t least_cpus_on_a_node(const demand *wanted)
 static memory_amount stated_memory(const cluster *site, const request *asked, const job_defaults *defaults)
 {
     if (asked->memory.basis != MEMORY_NOT_GIVEN)
-        return asked->memory;
+        return asked->memory.mib ? asked->memory : (memory_amount){MEMORY_PER_NODE, 0};
     if (defaults->memory.basis != MEMORY_NOT_GIVEN)
         return defaults->memory;
-    if (defaults->max_memory.basis != MEMORY_NOT_GIVEN)
-        return defaults->max_memory;
     return (memory_amount){site->settings.select.tracks_memory ? MEMORY_PER_NODE : MEMORY_NOT_GIVEN, 0};
 }
 
-/* What --mem=0 stands for until nodes are chosen: the memory of the partition's first node. */
-static int32_t memory_of_a_node(const cluster *site, const demand *wanted)
+/* Until nodes are chosen, the partition's first stands for them all. */
+static node_share sample_node(const cluster *site, const demand *wanted)
 {
     const int32_t first = bitset_next(site->partitions[wanted->partition].nodes, 0);
-    return wanted->memory.mib || first < 0 ? wanted->memory.mib : site->nodes[first].size.mem_mib;
+    return first < 0 ? (node_share){0} : site->nodes[first].size;
+}
+
+static int32_t memory_of_a_node(const cluster *site, const demand *wanted)
+{
+    return wanted->memory.mib ? wanted->memory.mib : sample_node(site, wanted).mem_mib;
 }
 
 static void count_requested(const cluster *site, demand *wanted)
@@ -117,13 +139,21 @@ static void add_cpus_for_memory(const cluster *site, int32_t most_per_cpu, deman
     }
 }
 
-static bool exceeds_node_memory(const demand *wanted, int32_t most_per_node)
+bool exceeds_memory_per_node(const cluster *site, const request *asked, const demand *wanted)
 {
-    const int64_t units = wanted->memory.basis == MEMORY_PER_CPU ? least_cpus_on_a_node(wanted) : 1;
-    return wanted->memory.basis != MEMORY_PER_GPU && units * wanted->memory.mib > most_per_node;
+    const memory_amount most = site->partitions[wanted->partition].defaults.max_memory;
+    if (most.basis != MEMORY_PER_NODE || most.mib == 0 || wanted->memory.basis == MEMORY_PER_GPU)
+        return false;
+    if (wanted->memory.basis != MEMORY_PER_CPU)
+        return memory_of_a_node(site, wanted) > most.mib;
+    /* Only the CPUs that must be on one node count: tasks that may spread can end up over the limit. */
+    int64_t cpus = wanted->exclusive ? sample_node(site, wanted).cpus : least_cpus_on_a_node(wanted);
+    if (asked->max_nodes)
+        cpus = MAX(cpus, divide_up(wanted->requested.of[TRES_CPU], asked->max_nodes));
+    return cpus * wanted->memory.mib > most.mib;
 }
 
-reason request_shape(const cluster *site, const request *asked, demand *wanted)
+void request_shape(const cluster *site, const request *asked, node_range allowed, demand *wanted)
 {
     const partition *part = &site->partitions[wanted->partition];
     const job_defaults *defaults = &part->defaults;
@@ -133,19 +163,15 @@ reason request_shape(const cluster *site, const request *asked, demand *wanted)
     settle_gpus(asked, defaults, wanted);
     wanted->memory = stated_memory(site, asked, defaults);
     count_requested(site, wanted);
-    if (wanted->tasks && wanted->tasks_per_node)
-        wanted->min_nodes = MAX(wanted->min_nodes, divide_up(wanted->tasks, wanted->tasks_per_node));
 
-    const memory_amount most = defaults->max_memory;
-    const bool barred = most.basis == MEMORY_PER_NODE && most.mib > 0 && exceeds_node_memory(wanted, most.mib);
-    if (most.basis == MEMORY_PER_CPU && most.mib > 0)
-        add_cpus_for_memory(site, most.mib, wanted);
+    narrow_nodes(site, allowed, wanted);
+    if (defaults->max_memory.basis == MEMORY_PER_CPU && defaults->max_memory.mib > 0)
+        add_cpus_for_memory(site, defaults->max_memory.mib, wanted);
     if (asked->memory.basis == MEMORY_NOT_GIVEN && wanted->gpus && defaults->mem_per_gpu)
         wanted->memory = (memory_amount){MEMORY_PER_GPU, defaults->mem_per_gpu};
 
     const int32_t for_tasks = product(least_tasks(wanted), wanted->cpus_per_task);
-    const int32_t for_nodes = product(wanted->min_nodes, least_cpus_on_a_node(wanted));
+    const int32_t for_nodes = product(wanted->min_nodes, narrow(least_cpus_taken(wanted)));
     const int32_t for_gpus = product(least_gpus(wanted), wanted->cpus_per_gpu);
     wanted->least_cpus = MAX(for_tasks, MAX(for_nodes, for_gpus));
-    return barred ? REASON_MAX_MEMORY : REASON_NONE;
 }

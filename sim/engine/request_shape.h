@@ -3,9 +3,16 @@
 #pragma once
 
 #include "models/cluster/cluster.h"
-#include "models/cluster/reason.h"
 #include "sim/engine/demand.h"
 
+typedef struct node_range {
+    int32_t least;
+    int32_t most;
+} node_range;
+
 /* Fills in all of `wanted` but its index and its node sets; wanted->partition, gpu_type and required must be set.
- * Returns REASON_MAX_MEMORY if the partition's memory limit bars the job, else REASON_NONE. */
-reason request_shape(const cluster *site, const request *asked, demand *wanted);
+ * Its nodes are kept within `allowed`, so a request that cannot be met may come out with min_nodes above max_nodes. */
+void request_shape(const cluster *site, const request *asked, node_range allowed, demand *wanted);
+
+/* Whether the partition's MaxMemPerNode bars the job. */
+bool exceeds_memory_per_node(const cluster *site, const request *asked, const demand *wanted);

@@ -143,13 +143,16 @@ reason resolver_check_names(resolver *self, const request *asked)
 {
     const bitset *required = hosts_named(self, asked->required_nodes);
     const bitset *excluded = hosts_named(self, asked->excluded_nodes);
-    if ((asked->required_nodes && !required) || (asked->excluded_nodes && !excluded))
+    if ((asked->required_nodes && !required) || (asked->excluded_nodes && !excluded) ||
+        (required && excluded && bitset_overlaps(required, excluded)))
         return REASON_INVALID_NODE_NAME;
     if (required && asked->max_nodes && bitset_count(required) > asked->max_nodes)
         return REASON_INVALID_NODE_COUNT;
     if (asked->constraint && !features_named(self, asked->constraint))
         return REASON_INVALID_FEATURE;
-    if (asked->gpus && self->site->total.of[TRES_GPU] == 0)
+    const bool has_tasks = asked->tasks || asked->tasks_per_node || asked->min_nodes;
+    if ((asked->gpus && self->site->total.of[TRES_GPU] == 0) || (asked->gpu_basis == GPUS_PER_TASK && !has_tasks) ||
+        (asked->gpu_basis == GPUS_PER_JOB && asked->gpus < asked->min_nodes))
         return REASON_INVALID_GRES;
     return REASON_NONE;
 }
@@ -160,16 +163,16 @@ bool resolver_counts_features(resolver *self, const request *asked)
     return choice && choice->has_counts;
 }
 
-static reason apply_node_limits(const partition *part, request_terms terms, demand *wanted)
+/* sbatch keeps no more of the nodes named than there are tasks. */
+static const bitset *required_nodes(resolver *self, const request *asked)
 {
-    const bool capped = part->max_nodes != NO_LIMIT && !terms.over_max_nodes;
-    const int32_t most_asked = wanted->wants_most_nodes ? wanted->max_nodes : wanted->min_nodes;
-    if (wanted->min_nodes > part->total.of[TRES_NODE] || (capped && most_asked > part->max_nodes) ||
-        (wanted->min_nodes < part->min_nodes && !terms.over_min_nodes))
-        return REASON_PARTITION_NODE_LIMIT;
-    if (capped)
-        wanted->max_nodes = (int32_t)MIN(wanted->max_nodes, part->max_nodes);
-    return REASON_NONE;
+    const bitset *named = hosts_named(self, asked->required_nodes);
+    if (!named || !asked->tasks || asked->tasks >= bitset_count(named))
+        return named;
+    bitset_clear(self->candidates);
+    for (int32_t member = -1, kept = 0; kept < asked->tasks; kept++)
+        bitset_add(self->candidates, member = bitset_next(named, member + 1));
+    return keep_nodes(self, self->candidates);
 }
 
 /* Leaves in `scratch` the nodes that suit the job, down or not. */
@@ -216,61 +219,89 @@ static bool fits(resolver *self, const demand *wanted)
     return placer_choose(self->placer, wanted, wanted->nodes, NULL, &chosen);
 }
 
-static resolution barred(reason why)
-{
-    return (resolution){.barred = why};
-}
-
-static resolution refused(reason why)
-{
-    return (resolution){.refusal = why};
-}
-
+/* Whether the nodes of `scratch` could run the job if they were idle. Leaves it those that are not down for good. */
 static resolution try_on_nodes(resolver *self, const request *asked, demand *wanted)
 {
-    const partition *part = &self->site->partitions[wanted->partition];
-    if (bitset_next(wanted->nodes, 0) < 0)
-        return refused(REASON_NODE_CONFIGURATION);
-    if (wanted->requested.of[TRES_CPU] > part->total.of[TRES_CPU])
-        return barred(REASON_PARTITION_CONFIG);
     if (wanted->min_nodes > wanted->max_nodes || !fits(self, wanted))
-        return part->max_cpus_per_node == NO_LIMIT ? refused(REASON_NODE_CONFIGURATION)
-                                                   : barred(REASON_PARTITION_CONFIG);
+        return (resolution){.refusal = REASON_NODE_CONFIGURATION};
+    if (self->site->partitions[wanted->partition].state == PARTITION_DOWN)
+        return (resolution){.barred = REASON_PARTITION_DOWN};
     if (!bitset_overlaps(self->scratch, self->down))
         return (resolution){0};
     bitset_subtract(self->scratch, self->down);
     set_nodes(self, asked, wanted);
-    return fits(self, wanted) ? (resolution){0} : barred(REASON_NODE_NOT_AVAILABLE);
+    return (resolution){.barred = fits(self, wanted) ? REASON_NONE : REASON_NODE_NOT_AVAILABLE};
+}
+
+static int64_t usable_cpus(const resolver *self, const partition *part)
+{
+    if (part->max_cpus_per_node == NO_LIMIT)
+        return part->total.of[TRES_CPU];
+    int64_t sum = 0;
+    BITSET_FOR_EACH (member, part->nodes)
+        sum += MIN(self->site->nodes[member].size.cpus, part->max_cpus_per_node);
+    return sum;
+}
+
+static node_range allowed_nodes(const partition *part, request_terms terms)
+{
+    const bool capped = part->max_nodes != NO_LIMIT && !terms.over_max_nodes;
+    return (node_range){terms.over_min_nodes ? 1 : (int32_t)CLAMP(part->min_nodes, 1, INT32_MAX),
+                        capped ? (int32_t)MIN(part->max_nodes, INT32_MAX) : INT32_MAX};
+}
+
+/* A partition's limits come before its nodes: a job that is over one waits, though no node could ever hold it. */
+static resolution check_partition(const resolver *self, const request *asked, node_range allowed, const demand *wanted)
+{
+    const partition *part = &self->site->partitions[wanted->partition];
+    const int64_t least_nodes = wanted->requested.of[TRES_NODE];
+    const int64_t most_nodes = wanted->tasks ? MIN(asked->max_nodes, wanted->tasks) : asked->max_nodes;
+    if (part->state == PARTITION_DRAIN || part->state == PARTITION_INACTIVE)
+        return (resolution){.refusal = REASON_PARTITION_NOT_AVAILABLE, .over_limit = REASON_PARTITION_NOT_AVAILABLE};
+    if (part->cpu_multiple > 0 && wanted->least_cpus % part->cpu_multiple != 0)
+        return (resolution){.refusal = REASON_CPU_MULTIPLE};
+    if (wanted->required && !bitset_contains_all(part->nodes, wanted->required))
+        return (resolution){.refusal = REASON_NODE_CONFIGURATION, .over_limit = REASON_NODES_NOT_IN_PARTITION};
+    if (least_nodes > part->total.of[TRES_NODE] || MAX(least_nodes, most_nodes) > allowed.most ||
+        (most_nodes && most_nodes < allowed.least))
+        return (resolution){.barred = REASON_PARTITION_NODE_LIMIT, .over_limit = REASON_INVALID_NODE_COUNT};
+    if (wanted->requested.of[TRES_CPU] > usable_cpus(self, part))
+        return (resolution){.barred = REASON_PARTITION_CONFIG, .over_limit = REASON_TOO_MANY_CPUS};
+    if (exceeds_memory_per_node(self->site, asked, wanted))
+        return (resolution){.barred = REASON_MAX_MEMORY, .over_limit = REASON_MEMORY_NOT_AVAILABLE};
+    return (resolution){0};
+}
+
+/* With GPUs counted over the job, --cpus-per-gpu is a ceiling too. */
+static bool outgrows_its_gpus(const request *asked)
+{
+    return asked->gpu_basis == GPUS_PER_JOB && asked->cpus_per_gpu &&
+           asked->tasks > (int64_t)asked->gpus * asked->cpus_per_gpu;
 }
 
 static resolution draft(resolver *self, const request *asked, int32_t partition_index, request_terms terms,
                         demand *wanted)
 {
-    const partition *part = &self->site->partitions[partition_index];
+    const cluster *site = self->site;
+    const node_range allowed = allowed_nodes(&site->partitions[partition_index], terms);
+    const bool typed = asked->gpus && asked->gpu_type != NO_NAME;
     memset(wanted, 0, sizeof *wanted); /* padding too: demands are compared as bytes */
     wanted->partition = partition_index;
-    const bool typed = asked->gpus && asked->gpu_type != NO_NAME;
-    wanted->gpu_type =
-        typed ? cluster_find_gpu_type(self->site, names_text(self->words, asked->gpu_type)) : ANY_GPU_TYPE;
-    wanted->required = hosts_named(self, asked->required_nodes);
-    const reason over_memory = request_shape(self->site, asked, wanted);
-    const reason over_nodes = apply_node_limits(part, terms, wanted);
+    wanted->gpu_type = typed ? cluster_find_gpu_type(site, names_text(self->words, asked->gpu_type)) : ANY_GPU_TYPE;
+    wanted->required = required_nodes(self, asked);
+    request_shape(site, asked, allowed, wanted);
     gather_nodes(self, asked, terms, wanted);
+    if ((typed && wanted->gpu_type == ANY_GPU_TYPE) || outgrows_its_gpus(asked))
+        bitset_clear(self->scratch);
     set_nodes(self, asked, wanted);
 
-    if (part->state == PARTITION_DRAIN || part->state == PARTITION_INACTIVE)
-        return refused(REASON_PARTITION_NOT_AVAILABLE);
-    if (wanted->required && !bitset_contains_all(part->nodes, wanted->required))
-        return refused(REASON_NODES_NOT_IN_PARTITION);
-    if (part->cpu_multiple > 0 && wanted->least_cpus % part->cpu_multiple != 0)
-        return refused(REASON_CPU_MULTIPLE);
-    if (over_nodes || over_memory)
-        return barred(over_nodes ? over_nodes : over_memory);
-    if (part->state == PARTITION_DOWN)
-        return barred(REASON_PARTITION_DOWN);
-    if (typed && wanted->gpu_type == ANY_GPU_TYPE)
-        return refused(REASON_NODE_CONFIGURATION);
-    return try_on_nodes(self, asked, wanted);
+    resolution outcome = check_partition(self, asked, allowed, wanted);
+    if (!outcome.barred && !outcome.refusal)
+        outcome = try_on_nodes(self, asked, wanted);
+    /* A range that only begins below MinNodes can run, unless limits are enforced. */
+    if (!outcome.over_limit && asked->min_nodes && asked->min_nodes < allowed.least)
+        outcome.over_limit = REASON_INVALID_NODE_COUNT;
+    return outcome;
 }
 
 resolution resolver_resolve(resolver *self, const request *asked, int32_t partition_index, request_terms terms)

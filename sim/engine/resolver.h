@@ -19,11 +19,11 @@ typedef struct request_terms {
     bool over_min_nodes;
 } request_terms;
 
-/* At most one of the two reasons is set. */
 typedef struct resolution {
     const demand *demand;
-    reason barred;  /* the job may be accepted, but can never start here */
-    reason refusal; /* it is refused unless another partition takes it */
+    reason barred;     /* the job may be accepted, but can never start here */
+    reason refusal;    /* it is refused unless another partition can run it; never set along with `barred` */
+    reason over_limit; /* the refusal that EnforcePartLimits would give */
 } resolution;
 
 /* Why sbatch refuses the request whatever the partition: a feature, a node or a resource that the site lacks. */
