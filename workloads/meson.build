@@ -16,6 +16,14 @@ workloads_sources = files(
   'generators/resample.c',
   'generators/segments.c',
   'generators/submitters.c',
+  'dependencies.c',
+  'inferred_site.c',
+  'job_list_writer.c',
+  'request_size.c',
+  'selection.c',
+  'shaping.c',
+  'swf_writer.c',
+  'tsafrir.c',
 )
 
 workloads_uses = [models, gsl, jansson]

@@ -1,0 +1,321 @@
+/* A node is at least as large as its share of any job that ran on it, and as the one-node jobs that ran on it at
+ * once. Nodes with one stem in their names and the same partitions are then taken to be alike. */
+#include "workloads/inferred_site.h"
+
+#include "models/base/hostlist.h"
+#include "workloads/request_size.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_MADE_UP_NODES = 100000,
+};
+
+typedef struct seen_node {
+    char *name;
+    bool made_up; /* stands for all the nodes of a partition whose jobs name none */
+    request_size size;
+    request_size in_use;
+    request_size peak;
+    const char *gpu_type;
+    GTree *partitions; /* sets of text */
+    GTree *features;
+} seen_node;
+
+typedef struct survey {
+    const workload *jobs;
+    GHashTable *nodes_by_name;
+    GPtrArray *nodes;
+    GHashTable *hostlists; /* the text of a hostlist, to an array of seen_node */
+    GStringChunk *texts;
+} survey;
+
+/* A job's start or end on its one node. */
+typedef struct change {
+    sim_time at;
+    int32_t sign;
+    job_index job;
+    seen_node *where;
+} change;
+
+static gint compare_text(gconstpointer first, gconstpointer second)
+{
+    return strcmp(first, second);
+}
+
+static void seen_node_free(gpointer data)
+{
+    seen_node *self = data;
+    g_tree_unref(self->partitions);
+    g_tree_unref(self->features);
+    g_free(self->name);
+    g_free(self);
+}
+
+static seen_node *node_named(survey *self, const char *name)
+{
+    seen_node *found = g_hash_table_lookup(self->nodes_by_name, name);
+    if (!found) {
+        found = g_new(seen_node, 1);
+        *found = (seen_node){g_strdup(name), .gpu_type = "", .partitions = g_tree_new(compare_text),
+                             .features = g_tree_new(compare_text)};
+        g_hash_table_insert(self->nodes_by_name, found->name, found);
+        g_ptr_array_add(self->nodes, found);
+    }
+    return found;
+}
+
+static const char *partitions_of(const survey *self, const request *asked)
+{
+    return asked->partitions != NO_NAME ? names_text(self->jobs->names, asked->partitions) : "all";
+}
+
+/* Text from the dump goes into a slurm.conf, where a blank, a quote or a '#' would mean something else. */
+static char *as_word(char *text)
+{
+    return g_strcanon(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-.+", '_');
+}
+
+static const GPtrArray *nodes_of(survey *self, const job *row)
+{
+    const char *list = names_text(self->jobs->names, self->jobs->details[row->detail].recorded_nodes);
+    const char *key = *list ? list : partitions_of(self, &self->jobs->requests[row->request]);
+    GPtrArray *members = g_hash_table_lookup(self->hostlists, key);
+    if (members)
+        return members;
+    members = g_ptr_array_new();
+    g_autoptr(GPtrArray) hosts = *list ? hostlist_expand(list, NULL) : NULL;
+    for (guint i = 0; hosts && i < hosts->len; i++)
+        g_ptr_array_add(members, node_named(self, as_word(g_ptr_array_index(hosts, i))));
+    if (members->len == 0) {
+        g_autofree char *stem = g_strconcat(key, "-node", NULL);
+        seen_node *stand_in = node_named(self, as_word(stem));
+        stand_in->made_up = true;
+        g_ptr_array_add(members, stand_in);
+    }
+    g_hash_table_insert(self->hostlists, (gpointer)key, members);
+    return members;
+}
+
+static void add_words(survey *self, const GPtrArray *members, const char *text, bool as_features)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, as_features ? "&|,[]() " : ",", -1);
+    for (char **word = words; *word; word++) {
+        (*word)[strcspn(*word, "*")] = '\0';
+        char *kept = g_string_chunk_insert_const(self->texts, as_word(*word));
+        for (guint i = 0; *kept && i < members->len; i++) {
+            seen_node *each = g_ptr_array_index(members, i);
+            g_tree_insert(as_features ? each->features : each->partitions, kept, kept);
+        }
+    }
+}
+
+static void raise_to(request_size *size, request_size least)
+{
+    *size = (request_size){MAX(size->nodes, least.nodes), MAX(size->cpus, least.cpus), MAX(size->gpus, least.gpus),
+                           MAX(size->mem_mib, least.mem_mib)};
+}
+
+/* What the job held, which for whole nodes is more than it asked for. */
+static request_size size_held(const workload *jobs, const job *row)
+{
+    const request *asked = &jobs->requests[row->request];
+    const job_detail *detail = &jobs->details[row->detail];
+    request_size size = request_size_of(asked);
+    if (asked->flags & REQUEST_EXCLUSIVE && detail->recorded_attempts == 1 && row->run_time > 0) {
+        size.cpus = MAX(size.cpus, detail->recorded_cpu_seconds / row->run_time);
+        if (asked->memory.basis == MEMORY_PER_CPU)
+            size.mem_mib = size.cpus * asked->memory.mib;
+    }
+    return size;
+}
+
+static void observe(survey *self, job_index index, GArray *changes)
+{
+    const job *row = &self->jobs->jobs[index];
+    const request *asked = &self->jobs->requests[row->request];
+    const request_size size = size_held(self->jobs, row);
+    const GPtrArray *members = nodes_of(self, row);
+    seen_node *first = g_ptr_array_index(members, 0);
+    const int64_t parts = first->made_up ? size.nodes : members->len;
+    const request_size share = {
+        size.nodes, divide_up(size.cpus, parts),
+        asked->gpu_basis == GPUS_PER_NODE ? asked->gpus : divide_up(size.gpus, parts),
+        MAX(asked->memory.mib, asked->memory.basis == MEMORY_PER_CPU ? divide_up(size.cpus, parts) * asked->memory.mib
+                                                                     : divide_up(size.mem_mib, parts))};
+    for (guint i = 0; i < members->len; i++) {
+        seen_node *each = g_ptr_array_index(members, i);
+        raise_to(&each->size, share);
+        if (asked->gpu_type != NO_NAME)
+            each->gpu_type = names_text(self->jobs->names, asked->gpu_type);
+    }
+    add_words(self, members, partitions_of(self, asked), false);
+    if (asked->constraint != NO_NAME)
+        add_words(self, members, names_text(self->jobs->names, asked->constraint), true);
+
+    /* A second is left off the end, since a job's successor can start within its last second. */
+    const sim_time start = row->submit + MAX(row->recorded_wait, 0);
+    if (members->len == 1 && row->run_time > 1 && self->jobs->details[row->detail].recorded_attempts <= 1)
+        g_array_append_vals(changes, (change[]){{start, 1, index, first}, {start + row->run_time - 1, -1, index, first}},
+                            2);
+}
+
+static gint earlier_change_first(gconstpointer first, gconstpointer second)
+{
+    const change *one = first;
+    const change *other = second;
+    return one->at != other->at ? (one->at > other->at) - (one->at < other->at) : one->sign - other->sign;
+}
+
+static void find_peaks(survey *self, GArray *changes)
+{
+    g_array_sort(changes, earlier_change_first);
+    for (guint i = 0; i < changes->len; i++) {
+        const change *step = &g_array_index(changes, change, i);
+        const request_size size = size_held(self->jobs, &self->jobs->jobs[step->job]);
+        request_size *in_use = &step->where->in_use;
+        in_use->cpus += step->sign * size.cpus;
+        in_use->gpus += step->sign * size.gpus;
+        in_use->mem_mib += step->sign * size.mem_mib;
+        raise_to(step->where->made_up ? &step->where->peak : &step->where->size, *in_use);
+    }
+}
+
+static void append_set(GString *out, const char *before, GTree *set)
+{
+    for (GTreeNode *at = g_tree_node_first(set); at; at = g_tree_node_next(at), before = ",")
+        g_string_append(g_string_append(out, before), g_tree_node_key(at));
+}
+
+static char *kind_of(const seen_node *member)
+{
+    GString *kind = g_string_new(member->name);
+    while (kind->len > 0 && g_ascii_isdigit(kind->str[kind->len - 1]))
+        g_string_truncate(kind, kind->len - 1);
+    append_set(kind, " ", member->partitions);
+    return g_string_free(kind, FALSE);
+}
+
+static void level_kinds(survey *self)
+{
+    g_autoptr(GHashTable) largest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < 2 * self->nodes->len; i++) {
+        seen_node *each = g_ptr_array_index(self->nodes, i % self->nodes->len);
+        char *kind = kind_of(each);
+        seen_node *model = g_hash_table_lookup(largest, kind);
+        if (model) {
+            raise_to(&each->size, model->size);
+            each->gpu_type = *each->gpu_type ? each->gpu_type : model->gpu_type;
+        }
+        g_hash_table_insert(largest, kind, each);
+    }
+}
+
+/* As many nodes as the busiest moment needed. */
+static char *made_up_hosts(const seen_node *stand_in)
+{
+    int64_t count = MAX(stand_in->size.nodes, divide_up(stand_in->peak.cpus, stand_in->size.cpus));
+    count = MAX(count, divide_up(stand_in->peak.gpus, MAX(stand_in->size.gpus, 1)));
+    count = MAX(count, divide_up(stand_in->peak.mem_mib, MAX(stand_in->size.mem_mib, 1)));
+    return g_strdup_printf("%s[1-%" PRId64 "]", stand_in->name, MIN(count, MAX_MADE_UP_NODES));
+}
+
+static char *describe(const seen_node *member)
+{
+    GString *text = g_string_new("");
+    g_string_printf(text, "CPUs=%" PRId64 " RealMemory=%" PRId64, member->size.cpus,
+                    CLAMP(member->size.mem_mib, member->size.cpus, INT32_MAX));
+    g_autofree char *type = as_word(g_strdup(member->gpu_type));
+    if (member->size.gpus > 0)
+        g_string_append_printf(text, " Gres=gpu:%s%s%" PRId64, type, *type ? ":" : "", MIN(member->size.gpus, 255));
+    append_set(text, " Features=", member->features);
+    return g_string_free(text, FALSE);
+}
+
+/* Hosts gathered under the texts that they share, which are kept in order of first appearance. */
+typedef struct host_groups {
+    names *keys;
+    GPtrArray *hosts; /* by key, less one: an array of names */
+} host_groups;
+
+static void group_host(host_groups *self, const char *key, const char *host)
+{
+    const name_id id = names_intern(self->keys, key);
+    if (id > self->hosts->len)
+        g_ptr_array_add(self->hosts, g_ptr_array_new());
+    g_ptr_array_add(g_ptr_array_index(self->hosts, id - 1), (gpointer)host);
+}
+
+static char *group_hostlist(const host_groups *self, guint index)
+{
+    const GPtrArray *hosts = g_ptr_array_index(self->hosts, index);
+    GString *list = g_string_new("");
+    hostlist_append(list, (const char *const *)hosts->pdata, hosts->len);
+    return g_string_free(list, FALSE);
+}
+
+static gint in_name_order(gconstpointer first, gconstpointer second)
+{
+    return hostlist_compare_names((*(seen_node *const *)first)->name, (*(seen_node *const *)second)->name);
+}
+
+static void append_layout(survey *self, GString *conf)
+{
+    g_autoptr(names) shape_keys = names_new();
+    g_autoptr(names) partition_keys = names_new();
+    g_autoptr(GPtrArray) shape_hosts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) partition_hosts = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    host_groups shapes = {shape_keys, shape_hosts};
+    host_groups partitions = {partition_keys, partition_hosts};
+
+    g_ptr_array_sort(self->nodes, in_name_order);
+    for (guint i = 0; i < self->nodes->len; i++) {
+        const seen_node *each = g_ptr_array_index(self->nodes, i);
+        g_autofree char *made_up = each->made_up ? made_up_hosts(each) : NULL;
+        g_autofree char *shape = describe(each);
+        const char *hosts = made_up ? g_string_chunk_insert(self->texts, made_up) : each->name;
+        group_host(&shapes, shape, hosts);
+        for (GTreeNode *at = g_tree_node_first(each->partitions); at; at = g_tree_node_next(at))
+            group_host(&partitions, g_tree_node_key(at), hosts);
+    }
+    for (guint i = 0; i < shape_hosts->len; i++) {
+        g_autofree char *list = group_hostlist(&shapes, i);
+        g_string_append_printf(conf, "NodeName=%s %s\n", list, names_text(shape_keys, i + 1));
+    }
+    for (guint i = 0; i < partition_hosts->len; i++) {
+        g_autofree char *list = group_hostlist(&partitions, i);
+        const char *name = names_text(partition_keys, i + 1);
+        g_string_append_printf(conf, "PartitionName=%s Nodes=%s%s\n", name, list,
+                               strcmp(name, "all") == 0 ? " Default=YES" : "");
+    }
+}
+
+site_source *site_source_infer(const workload *jobs, GError **error)
+{
+    if (jobs->format != WORKLOAD_SACCT || jobs->job_count == 0) {
+        fail(error, "%s: no job in it says where it ran; name a site with --cluster, or a pool's size with --procs",
+             jobs->label);
+        return NULL;
+    }
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(seen_node_free);
+    g_autoptr(GHashTable) lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(change));
+    survey self = {jobs, by_name, nodes, lists, texts};
+    for (job_index i = 0; i < jobs->job_count; i++)
+        observe(&self, i, changes);
+    find_peaks(&self, changes);
+    level_kinds(&self);
+
+    g_autoptr(GString) conf =
+        g_string_new("# Inferred from a sacct dump. It has only the nodes that jobs ran on, each as large as its use\n"
+                     "# shows, and none of the site's limits or priorities.\n"
+                     "ClusterName=inferred\nSelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\n"
+                     "GresTypes=gpu\nDefMemPerCPU=1\n");
+    append_layout(&self, conf);
+    site_source *source = site_source_new("inferred from the trace");
+    site_source_add_file(source, "slurm.conf", conf->str);
+    return source;
+}

@@ -1,0 +1,19 @@
+/* The totals that a request implies on its own, with no cluster to fill in defaults. */
+#pragma once
+
+#include "models/cluster/workload.h"
+
+typedef struct request_size {
+    int64_t nodes; /* the fewest */
+    int64_t cpus;
+    int64_t gpus;
+    int64_t mem_mib; /* 0 if not given */
+} request_size;
+
+/* Each total is held within 32 bits. */
+request_size request_size_of(const request *asked);
+
+static inline int64_t divide_up(int64_t amount, int64_t parts)
+{
+    return (amount + parts - 1) / parts;
+}
