@@ -10,6 +10,7 @@ struct admission {
     const result *run;
     const cluster *site;
     bool whole_minutes;
+    uint32_t request_count; /* kept here, as the run may be freed first */
     roster *roster;
     resolver *resolver;
     request_plan **plans; /* by request: a short chain, made as jobs need it */
@@ -49,6 +50,7 @@ admission *admission_new(result *run, bool whole_minutes)
         .run = run,
         .site = run->cluster,
         .whole_minutes = whole_minutes,
+        .request_count = jobs->request_count,
         .roster = roster_new(run),
         .resolver = resolver_new(run->cluster, jobs->names),
         .plans = g_new0(request_plan *, jobs->request_count),
@@ -66,7 +68,7 @@ void admission_free(admission *self)
 {
     if (!self)
         return;
-    for (uint32_t i = 0; i < self->run->workload->request_count; i++)
+    for (uint32_t i = 0; i < self->request_count; i++)
         for (request_plan *next, *known = self->plans[i]; known; known = next) {
             next = known->next;
             g_free(known);
