@@ -24,6 +24,15 @@ workloads_sources = files(
   'shaping.c',
   'swf_writer.c',
   'tsafrir.c',
+  'sacct/attempts.c',
+  'sacct/columns.c',
+  'sacct/dates.c',
+  'sacct/json.c',
+  'sacct/layout.c',
+  'sacct/realign.c',
+  'sacct/record.c',
+  'sacct/resources.c',
+  'sacct/table.c',
 )
 
 workloads_uses = [models, gsl, jansson]

@@ -13,19 +13,25 @@ void reading_skip(reading *self, const char *cause)
 
 bool reading_bad_row(reading *self, const char *cause, GError **error)
 {
-    if (!self->strict) {
-        reading_skip(self, cause);
-        return true;
+    if (self->strict)
+        return fail_at(error, self->jobs->label, self->line, "%s; mend the row, or leave out --strict to skip it",
+                       cause);
+    if (self->bad_rows++ == 0) {
+        self->first_fault = cause;
+        self->first_fault_line = self->line;
     }
-    fail(error, "%s; mend the row, or leave out --strict to skip it", cause);
-    return reading_locate(self, error);
+    reading_skip(self, cause);
+    return true;
 }
 
 bool reading_locate(const reading *self, GError **error)
 {
-    if (self->line > 0)
-        g_prefix_error(error, "%s:%" G_GINT64_FORMAT ": ", self->jobs->label, self->line);
-    else
-        g_prefix_error(error, "%s: ", self->jobs->label);
+    g_prefix_error(error, "%s:%" G_GINT64_FORMAT ": ", self->jobs->label, self->line);
     return false;
+}
+
+bool reading_check_yield(const reading *self, GError **error)
+{
+    return self->jobs->job_count > 0 || self->bad_rows == 0 ||
+           fail_at(error, self->jobs->label, self->first_fault_line, "no job could be read: %s", self->first_fault);
 }

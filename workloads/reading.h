@@ -11,7 +11,10 @@ typedef struct reading {
     line_reader *lines;
     workload *jobs;
     bool strict;
-    int64_t line; /* where the row being read begins, or 0 in a format that has no lines */
+    int64_t line; /* where the row being read begins */
+    int64_t bad_rows;
+    const char *first_fault; /* of the first bad row, at the line below */
+    int64_t first_fault_line;
 } reading;
 
 /* Moves to the next line. */
@@ -25,7 +28,9 @@ static inline bool reading_next(reading *self, text_span *line)
 void reading_note(reading *self, note_kind kind, const char *text);
 /* A well-formed row that describes nothing to replay. */
 void reading_skip(reading *self, const char *cause);
-/* A malformed row: it is skipped, or refused if the reading is strict. */
+/* A malformed row: it is skipped, or refused if the reading is strict. `cause` must outlive the reading. */
 bool reading_bad_row(reading *self, const char *cause, GError **error);
 /* Puts the file and the line in front of an error that is already set. Returns false. */
 bool reading_locate(const reading *self, GError **error);
+/* A file with malformed rows and no sound ones was misunderstood, and is refused. */
+bool reading_check_yield(const reading *self, GError **error);

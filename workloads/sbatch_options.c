@@ -59,8 +59,8 @@ static bool read_name(parser *self, const option *which, const char *value, GErr
 
 static bool read_hosts(parser *self, const option *which, const char *value, GError **error)
 {
-    g_autoptr(GPtrArray) hosts = hostlist_expand(value, error);
-    return hosts && read_name(self, which, value, error);
+    int64_t count = 0;
+    return hostlist_count(value, &count, error) && read_name(self, which, value, error);
 }
 
 static bool read_count(parser *self, const option *which, const char *value, GError **error)

@@ -2,6 +2,7 @@
 
 #include "workloads/cells.h"
 #include "workloads/job_list.h"
+#include "workloads/sacct.h"
 #include "workloads/swf.h"
 
 #include <string.h>
@@ -11,6 +12,26 @@ typedef struct trace_kind {
     bool (*read)(reading *input, GError **error);
 } trace_kind;
 
+static bool refuse_unknown(reading *input, GError **error)
+{
+    return fail(error,
+                "%s: this is not a trace: expected SWF (18 fields a line), sacct output with its header, or a job list "
+                "(submit_s run_s user sbatch-options)",
+                input->jobs->label);
+}
+
+static bool refuse_headless(reading *input, GError **error)
+{
+    return fail(error,
+                "%s: this looks like sacct output with no header line, so its columns (JobID, Submit, Elapsed...) are "
+                "unknown. Put their names in front, or make a dump with: %s",
+                input->jobs->label, SACCT_COMMAND);
+}
+
+static const trace_kind unknown_kind = {WORKLOAD_SWF, refuse_unknown};
+static const trace_kind headless_kind = {WORKLOAD_SACCT, refuse_headless};
+static const trace_kind table_kind = {WORKLOAD_SACCT, sacct_read_table};
+static const trace_kind json_kind = {WORKLOAD_SACCT, sacct_read_json};
 static const trace_kind swf_kind = {WORKLOAD_SWF, swf_read};
 static const trace_kind job_list_kind = {WORKLOAD_JOB_LIST, job_list_read};
 
@@ -34,20 +55,31 @@ static bool is_comment(text_span line)
     return line.text[quotes] == ';' || line.text[quotes] == '#';
 }
 
-/* The first line that only one format could hold decides. Comments alone are an SWF header with no jobs. */
+/* The first line that only one format could hold decides. Comments alone are an SWF header with no jobs. A line of
+ * column names may be SWF's or sacct's, which the row under it settles. */
 static const trace_kind *recognise(text_span start)
 {
-    const trace_kind *by_default = &swf_kind;
+    const trace_kind *likeliest = &swf_kind;
     for (text_span line; take_line(&start, &line);) {
+        bool timed = false;
         if (line_is_empty(line) || is_comment(line))
             continue;
+        if (likeliest == &swf_kind && cell_trimmed(line).text[0] == '{')
+            return &json_kind;
+        if (likeliest == &table_kind)
+            return swf_separator(line) ? &swf_kind : &table_kind;
         if (job_list_recognises(line))
             return &job_list_kind;
         if (swf_separator(line))
             return &swf_kind;
-        by_default = NULL;
+        if (sacct_recognises_header(line, &timed))
+            likeliest = &table_kind;
+        else if (likeliest != &headless_kind)
+            likeliest = sacct_recognises_row(line) ? &headless_kind : &unknown_kind;
+        if (timed && likeliest == &table_kind)
+            break;
     }
-    return by_default;
+    return likeliest;
 }
 
 /* Damage in a gzip file garbles rows long before the checksum shows it, and is the cause to report. */
@@ -60,18 +92,12 @@ static bool check_rest(line_reader *lines, GError **error)
 
 static workload *read_lines(line_reader *lines, const trace_options *options, GError **error)
 {
-    const char *label = line_reader_label(lines);
     const trace_kind *kind = recognise(line_reader_peek(lines));
-    g_autoptr(workload) jobs = workload_new(label, kind ? kind->format : WORKLOAD_SWF);
+    g_autoptr(workload) jobs = workload_new(line_reader_label(lines), kind->format);
     g_autoptr(GError) fault = NULL;
     reading input = {lines, jobs, .strict = options && options->strict};
-    if (kind)
-        kind->read(&input, &fault);
-    else
-        fail(&fault,
-             "%s: this is not a trace: expected SWF (18 fields a line), sacct output with its header, or a job list "
-             "(submit_s run_s user sbatch-options)",
-             label);
+    if (kind->read(&input, &fault))
+        reading_check_yield(&input, &fault);
     if (!check_rest(lines, error))
         return NULL;
     if (!fault)

@@ -1,0 +1,21 @@
+/* Slurm's accounting records, as sacct prints them: delimited, fixed-width or JSON. */
+#pragma once
+
+#include "workloads/reading.h"
+
+/* The columns to ask sacct for. Those that can hold a bar come last. */
+#define SACCT_COLUMNS                                                                                                  \
+    "JobID,JobIDRaw,User,Account,Partition,QOS,Submit,Eligible,Start,End,Elapsed,Timelimit,State,ReqCPUS,ReqNodes,"    \
+    "ReqMem,AllocCPUS,NNodes,ReqTRES,AllocTRES,Reservation,JobName,NodeList,Constraints"
+/* Worth adding, but known only to Slurm 21.08 and later. */
+#define SACCT_NEWER_COLUMNS "SubmitLine"
+
+#define SACCT_COMMAND "sacct -a -X -D -P -S YYYY-MM-DD -E now -o " SACCT_COLUMNS
+
+/* Whether the line names sacct's columns. `timed` says that it has one that SWF has no twin of, such as Start. */
+bool sacct_recognises_header(text_span line, bool *timed);
+/* Whether the line looks like one of sacct's rows, which cannot be read without their header. */
+bool sacct_recognises_row(text_span line);
+
+bool sacct_read_table(reading *input, GError **error);
+bool sacct_read_json(reading *input, GError **error);

@@ -1,0 +1,201 @@
+#include "workloads/sacct/attempts.h"
+
+#include "models/base/grow.h"
+
+struct sacct_attempts {
+    reading *input;
+    date_order order;
+    sacct_attempt *all; /* in the order of the rows */
+    uint32_t count;
+    uint32_t capacity;
+};
+
+/* Attempts, sorted so that those of one job and the tasks of one array are neighbours. */
+typedef const sacct_attempt *const *attempt_cursor;
+
+sacct_attempts *sacct_attempts_new(reading *input, date_order order)
+{
+    sacct_attempts *self = g_new(sacct_attempts, 1);
+    *self = (sacct_attempts){.input = input, .order = order};
+    input->jobs->epoch = 0;
+    return self;
+}
+
+void sacct_attempts_free(sacct_attempts *self)
+{
+    g_free(self->all);
+    g_free(self);
+}
+
+bool sacct_attempts_add(sacct_attempts *self, sacct_record *record, GError **error)
+{
+    if (sacct_record_is_step(record))
+        return true;
+    if (self->count == MAX_JOBS)
+        return fail(error, "%s: more than %d rows; take a shorter window", self->input->jobs->label, MAX_JOBS);
+    GROW(self->all, self->capacity, self->count + 1);
+    const char *cause = sacct_record_interpret(record, self->order, self->input, &self->all[self->count]);
+    if (cause)
+        return reading_bad_row(self->input, cause, error);
+    self->count++;
+    return true;
+}
+
+static int compare(int64_t first, int64_t second)
+{
+    return (first > second) - (first < second);
+}
+
+static int compare_owners(const sacct_attempt *one, const sacct_attempt *other)
+{
+    if (one->row.id != other->row.id)
+        return compare(one->row.id, other->row.id);
+    return one->cluster != other->cluster ? compare(one->cluster, other->cluster)
+                                          : compare(one->row.user, other->row.user);
+}
+
+static int compare_attempts(const void *first, const void *second)
+{
+    const sacct_attempt *one = *(attempt_cursor)first;
+    const sacct_attempt *other = *(attempt_cursor)second;
+    int order = compare_owners(one, other);
+    order = order ? order : compare(one->row.array_task, other->row.array_task);
+    order = order ? order : compare(one->row.submit, other->row.submit);
+    order = order ? order : compare(one->row.run_time == NOT_GIVEN, other->row.run_time == NOT_GIVEN);
+    order = order ? order : compare(one->start, other->start);
+    order = order ? order : compare(one->row.run_time, other->row.run_time);
+    return order ? order : compare(one - other, 0);
+}
+
+static bool same_task(const sacct_attempt *one, const sacct_attempt *other)
+{
+    return compare_owners(one, other) == 0 && one->row.array_task == other->row.array_task;
+}
+
+/* Dumps of periods that meet both list the jobs that ran across the boundary. */
+static bool repeats(const sacct_attempt *earlier, const sacct_attempt *later)
+{
+    return same_task(earlier, later) && earlier->row.submit == later->row.submit && earlier->start == later->start &&
+           !(earlier->interrupted && earlier->row.run_time == 0 && later->row.run_time != 0);
+}
+
+/* A requeue gives the job a new Submit, the moment at which its attempt ended. A reused id comes much later. */
+static bool follows(const sacct_attempt *earlier, const sacct_attempt *later)
+{
+    const sim_time end = MAX(earlier->start, earlier->row.submit) + MAX(earlier->row.run_time, 0);
+    return same_task(earlier, later) && later->row.submit <= end + (earlier->interrupted ? 4 * WEEK : HOUR);
+}
+
+static void skip(sacct_attempts *self, const sacct_attempt *attempt, const char *cause)
+{
+    self->input->line = attempt->line;
+    reading_skip(self->input, cause);
+}
+
+static void note_doubts(sacct_attempts *self, const sacct_attempt *first, const sacct_attempt *last)
+{
+    self->input->line = last->line;
+    if (last->row.recorded_state == STATE_RUNNING || last->row.run_time == NOT_GIVEN)
+        reading_note(self->input, NOTE_ASSUMED, "unfinished when the dump was made; runs as long as it had so far");
+    if (first->start != NOT_GIVEN && first->start < first->row.submit)
+        reading_note(self->input, NOTE_REPAIRED, "Start is before Submit, as when clocks go back; the wait is 0");
+}
+
+/* The job asks for what its last run had, and needs as long. It was submitted and first started with its first. */
+static bool add_job(sacct_attempts *self, attempt_cursor begin, attempt_cursor end, GError **error)
+{
+    job_detail detail = job_detail_blank();
+    detail.recorded_cpu_seconds = 0;
+    const sacct_attempt *first_run = NULL;
+    const sacct_attempt *last_run = NULL;
+    int64_t carried = 0;
+    for (attempt_cursor at = begin; at < end; at++) {
+        if (at + 1 < end && repeats(at[0], at[1])) {
+            skip(self, *at, "the row repeats another");
+        } else if ((*at)->row.run_time != NOT_GIVEN) {
+            carried = last_run && last_run->resized ? carried + last_run->row.run_time : 0;
+            first_run = first_run ? first_run : *at;
+            last_run = *at;
+            detail.recorded_attempts++;
+            detail.recorded_cpu_seconds =
+                MIN(detail.recorded_cpu_seconds + (int64_t)last_run->cpus * last_run->row.run_time, INT64_MAX / 4);
+        }
+    }
+    if (!last_run) {
+        skip(self, *begin, "never started, so its run time is unknown");
+        return true;
+    }
+    note_doubts(self, first_run, end[-1]);
+    job row = last_run->row;
+    row.submit = (*begin)->row.submit;
+    row.run_time = (int32_t)MIN(carried + row.run_time, TIME_UNLIMITED - 1);
+    if (first_run->start != NOT_GIVEN)
+        row.recorded_wait = (int32_t)CLAMP(first_run->start - row.submit, 0, INT32_MAX);
+    /* Eligible is rewritten when a job is held again, which can put it after the start. */
+    const sim_time eligible = first_run->start == NOT_GIVEN ? first_run->eligible
+                                                            : MIN(first_run->eligible, first_run->start);
+    if (eligible > row.submit)
+        detail.begin = eligible;
+    detail.recorded_nodes = last_run->nodes;
+    row.detail = workload_add_detail(self->input->jobs, &detail);
+    return workload_add_job(self->input->jobs, &row, error);
+}
+
+static attempt_cursor end_of_job(attempt_cursor begin, attempt_cursor end)
+{
+    attempt_cursor at = begin + 1;
+    while (at < end && follows(at[-1], at[0]))
+        at++;
+    return at;
+}
+
+/* Of a job, or of all the tasks of an array. */
+static attempt_cursor end_of_family(attempt_cursor begin, attempt_cursor end)
+{
+    if ((*begin)->row.array_task == NOT_GIVEN)
+        return end_of_job(begin, end);
+    attempt_cursor at = begin + 1;
+    while (at < end && compare_owners(*begin, *at) == 0)
+        at++;
+    return at;
+}
+
+static void note_clusters(const sacct_attempts *self)
+{
+    int64_t others = 0;
+    for (uint32_t i = 0; i < self->count; i++)
+        others += self->all[i].cluster != self->all[0].cluster;
+    notes_add_count(self->input->jobs->notes, NOTE_WARNING,
+                    "rows of another cluster than the first, all replayed on one; choose with sacct -M", others);
+}
+
+bool sacct_attempts_finish(sacct_attempts *self, GError **error)
+{
+    if (self->count == 0)
+        return true;
+    g_autofree const sacct_attempt **sorted = g_new(const sacct_attempt *, self->count);
+    for (uint32_t i = 0; i < self->count; i++)
+        sorted[i] = &self->all[i];
+    qsort(sorted, self->count, sizeof *sorted, compare_attempts);
+    const attempt_cursor end = sorted + self->count;
+
+    g_autofree attempt_cursor *family_of_row = g_new0(attempt_cursor, self->count); /* set for its first row only */
+    for (attempt_cursor family = sorted, next; family < end; family = next) {
+        next = end_of_family(family, end);
+        const sacct_attempt *first_row = *family;
+        for (attempt_cursor at = family; at < next; at++)
+            first_row = MIN(first_row, *at);
+        family_of_row[first_row - self->all] = family;
+    }
+    note_clusters(self);
+    workload_reserve(self->input->jobs, self->count);
+    for (uint32_t i = 0; i < self->count; i++) {
+        const attempt_cursor family_end = family_of_row[i] ? end_of_family(family_of_row[i], end) : NULL;
+        for (attempt_cursor begin = family_of_row[i], next; begin != family_end; begin = next) {
+            next = end_of_job(begin, family_end);
+            if (!add_job(self, begin, next, error))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,190 @@
+/* sacct --json. A job with its steps takes kilobytes, so the jobs are cut out of the stream and parsed one at a time.
+ * Each is then spelt as the table would have it, so that both forms follow one set of rules. */
+#include "workloads/sacct.h"
+#include "workloads/sacct/attempts.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+enum {
+    MAX_JOB_BYTES = 256 << 20,
+    JOB_DEPTH = 3, /* within the document and its list of jobs */
+};
+
+/* `path` is keys joined by dots. NULL if there is no such member. */
+static const json_t *member(const json_t *value, const char *path)
+{
+    while (value && *path) {
+        const size_t length = strcspn(path, ".");
+        value = json_object_getn(value, path, length);
+        path += length + (path[length] == '.');
+    }
+    return value;
+}
+
+/* Newer releases wrap a number with whether it is set and finite. NOT_GIVEN if there is none. */
+static int64_t number_at(const json_t *entry, const char *path)
+{
+    const json_t *value = member(entry, path);
+    if (json_is_true(member(value, "infinite")))
+        return TIME_UNLIMITED;
+    if (json_is_object(value))
+        value = json_is_false(member(value, "set")) ? NULL : member(value, "number");
+    return json_is_integer(value) ? json_integer_value(value) : NOT_GIVEN;
+}
+
+/* Newer releases give a state as a list of words. */
+static const char *text_at(const json_t *entry, const char *path)
+{
+    const json_t *value = member(entry, path);
+    const char *text = json_string_value(json_is_array(value) ? json_array_get(value, 0) : value);
+    return text ? text : "";
+}
+
+static char *spell_number(int64_t number, int64_t least)
+{
+    return number >= least ? g_strdup_printf("%" PRId64, number) : g_strdup("");
+}
+
+static char *spell_id(const json_t *entry)
+{
+    const int64_t array = number_at(entry, "array.job_id");
+    const int64_t task = number_at(entry, "array.task_id");
+    const int64_t leader = number_at(entry, "het.job_id");
+    if (array > 0)
+        return task >= 0 ? g_strdup_printf("%" PRId64 "_%" PRId64, array, task)
+                         : g_strdup_printf("%" PRId64 "_[]", array);
+    if (leader > 0)
+        return g_strdup_printf("%" PRId64 "+%" PRId64, leader, MAX(number_at(entry, "het.job_offset"), 0));
+    return spell_number(number_at(entry, "job_id"), 0);
+}
+
+static char *spell_tres(const json_t *list)
+{
+    GString *text = g_string_new("");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        const char *name = text_at(item, "name");
+        if (number_at(item, "count") >= 0)
+            g_string_append_printf(text, "%s%s%s%s=%" PRId64, text->len > 0 ? "," : "", text_at(item, "type"),
+                                   *name ? "/" : "", name, number_at(item, "count"));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void spell_record(const json_t *entry, sacct_record *record)
+{
+    static const struct {
+        sacct_field field;
+        const char *path;
+        int64_t least; /* of a number that is set; NOT_GIVEN for text */
+    } members[] = {
+        {FIELD_NAME, "name", NOT_GIVEN},
+        {FIELD_USER, "user", NOT_GIVEN},
+        {FIELD_ACCOUNT, "account", NOT_GIVEN},
+        {FIELD_CLUSTER, "cluster", NOT_GIVEN},
+        {FIELD_PARTITION, "partition", NOT_GIVEN},
+        {FIELD_QOS, "qos", NOT_GIVEN},
+        {FIELD_STATE, "state.current", NOT_GIVEN},
+        {FIELD_NODE_LIST, "nodes", NOT_GIVEN},
+        {FIELD_RESERVATION, "reservation.name", NOT_GIVEN},
+        {FIELD_CONSTRAINTS, "constraints", NOT_GIVEN},
+        {FIELD_SUBMIT_LINE, "submit_line", NOT_GIVEN},
+        {FIELD_SUBMIT, "time.submission", 1},
+        {FIELD_ELIGIBLE, "time.eligible", 1},
+        {FIELD_START, "time.start", 1},
+        {FIELD_END, "time.end", 1},
+        {FIELD_ELAPSED, "time.elapsed", 0},
+        {FIELD_LIMIT, "time.limit", 1},
+        {FIELD_ASKED_CPUS, "required.CPUs", 1},
+        {FIELD_NODES, "allocation_nodes", 1},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+        record->of[members[i].field] = members[i].least == NOT_GIVEN
+                                           ? g_strdup(text_at(entry, members[i].path))
+                                           : spell_number(number_at(entry, members[i].path), members[i].least);
+    record->of[FIELD_JOB_ID] = spell_id(entry);
+    record->of[FIELD_TRES] = spell_tres(member(entry, "tres.allocated"));
+    record->of[FIELD_ASKED_TRES] = spell_tres(member(entry, "tres.requested"));
+}
+
+typedef struct json_reader {
+    reading *input;
+    sacct_attempts *attempts;
+    GString *kept; /* the job being gathered, or outside the jobs the last string */
+    int64_t line;
+    int64_t depth;
+    bool in_string;
+    bool escaped;
+    bool in_jobs;
+    bool has_jobs;
+} json_reader;
+
+static bool take_job(json_reader *self, GError **error)
+{
+    json_error_t fault;
+    json_auto_t *entry = json_loadb(self->kept->str, self->kept->len, 0, &fault);
+    if (!entry)
+        return reading_bad_row(self->input, "the job is not valid JSON", error);
+    sacct_record record = {.cut = 0};
+    spell_record(entry, &record);
+    const bool sound = sacct_attempts_add(self->attempts, &record, error);
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        g_free(record.of[i]);
+    return sound;
+}
+
+static void open_bracket(json_reader *self, char bracket)
+{
+    self->depth++;
+    if (self->depth == JOB_DEPTH - 1) {
+        self->in_jobs = bracket == '[' && strcmp(self->kept->str, "jobs\"") == 0;
+        self->has_jobs |= self->in_jobs;
+    } else if (self->depth == JOB_DEPTH && self->in_jobs) {
+        g_string_append_c(g_string_truncate(self->kept, 0), bracket);
+        self->input->line = self->line;
+    }
+}
+
+static bool take_byte(json_reader *self, char byte, GError **error)
+{
+    self->line += byte == '\n';
+    if (self->in_string || (self->in_jobs && self->depth >= JOB_DEPTH && byte != ' '))
+        g_string_append_c(self->kept, byte);
+    if (self->in_string) {
+        self->in_string = self->escaped || byte != '"';
+        self->escaped = !self->escaped && byte == '\\';
+    } else if (byte == '"') {
+        self->in_string = true;
+        if (!self->in_jobs || self->depth < JOB_DEPTH)
+            g_string_truncate(self->kept, 0);
+    } else if (byte == '{' || byte == '[') {
+        open_bracket(self, byte);
+    } else if ((byte == '}' || byte == ']') && self->depth-- == JOB_DEPTH && self->in_jobs) {
+        return take_job(self, error);
+    }
+    return true;
+}
+
+bool sacct_read_json(reading *input, GError **error)
+{
+    g_autoptr(sacct_attempts) attempts = sacct_attempts_new(input, ORDER_UNKNOWN);
+    g_autoptr(GString) kept = g_string_new("");
+    json_reader self = {input, attempts, kept, .line = 1};
+    const char *label = input->jobs->label;
+    for (text_span block; (block = line_reader_peek(input->lines)).length > 0;) {
+        for (size_t i = 0; i < block.length; i++)
+            if (!take_byte(&self, block.text[i], error))
+                return false;
+        if (kept->len > MAX_JOB_BYTES)
+            return fail_at(error, label, self.line, "one job passes the limit of %d MiB; leave steps out with sacct -X",
+                           MAX_JOB_BYTES >> 20);
+        line_reader_skip(input->lines, block.length);
+    }
+    if (self.depth != 0 || self.in_string)
+        return fail_at(error, label, self.line, "the JSON is truncated; make the dump again");
+    if (!self.has_jobs)
+        return fail(error, "%s: this JSON has no list of jobs; make a dump with: %s", label, SACCT_COMMAND);
+    return sacct_attempts_finish(attempts, error);
+}

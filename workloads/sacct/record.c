@@ -1,0 +1,193 @@
+#include "workloads/sacct/record.h"
+
+#include "models/base/caseless.h"
+#include "workloads/cells.h"
+#include "workloads/sacct/resources.h"
+
+#include <string.h>
+
+static const char *id_text(const sacct_record *record)
+{
+    const char *text = record_text(record, FIELD_JOB_ID);
+    return *text ? text : record_text(record, FIELD_RAW_ID);
+}
+
+bool sacct_record_is_step(const sacct_record *record)
+{
+    const char *text = record->of[FIELD_JOB_ID] ? record->of[FIELD_JOB_ID] : record->of[FIELD_RAW_ID];
+    const char *dot = strpbrk(text, ".[");
+    const char *raw = record->of[FIELD_RAW_ID];
+    return (dot && *dot == '.' && g_ascii_isdigit(*text)) || (raw && strchr(raw, '.'));
+}
+
+/* 12, 12_3 for an array task, 12_[4-9] for the tasks still waiting, or 12+1 for a part of a heterogeneous job. */
+static bool read_id(const char *text, reading *input, job *row)
+{
+    char *rest = NULL;
+    row->id = g_ascii_strtoll(text, &rest, 10);
+    if (!g_ascii_isdigit(*text) || row->id > INT64_MAX / 4)
+        return false;
+    if (!*rest || g_str_has_prefix(rest, "_["))
+        return true;
+    guint64 index = 0;
+    if (!strchr("_+", *rest) || !g_ascii_string_to_unsigned(rest + 1, 10, 0, INT32_MAX, &index, NULL))
+        return false;
+    if (*rest == '_') {
+        row->array_task = (int32_t)index;
+    } else {
+        row->id += (int64_t)index;
+        reading_note(input, NOTE_NOT_MODELLED, "the parts of a heterogeneous job run as separate jobs");
+    }
+    return true;
+}
+
+static void read_state(const char *text, sacct_attempt *attempt)
+{
+    static const struct {
+        const char *stem;
+        job_state state;
+        bool interrupted;
+    } states[] = {
+        {"COMPLET", STATE_COMPLETED, false}, {"FAILED", STATE_FAILED, false},     {"CANCEL", STATE_CANCELLED, false},
+        {"TIMEOUT", STATE_TIMEOUT, false},   {"RUNNING", STATE_RUNNING, false},   {"PENDING", STATE_PENDING, false},
+        {"OUT_OF", STATE_FAILED, false},     {"PREEMPT", STATE_PREEMPTED, true},  {"NODE_F", STATE_NODE_FAIL, true},
+        {"REQUEUE", STATE_PREEMPTED, true},  {"BOOT_F", STATE_NODE_FAIL, true},   {"RESIZ", STATE_RUNNING, true},
+        {"SUSPEND", STATE_RUNNING, false},   {"DEADLINE", STATE_TIMEOUT, false},  {"REVOKED", STATE_CANCELLED, false},
+        {"REJECTED", STATE_REJECTED, false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        if (g_ascii_strncasecmp(text, states[i].stem, strlen(states[i].stem)) == 0) {
+            attempt->row.recorded_state = (uint8_t)states[i].state;
+            attempt->interrupted = states[i].interrupted;
+            attempt->resized = states[i].interrupted && states[i].state == STATE_RUNNING;
+            return;
+        }
+    }
+}
+
+static const char *read_dates(const sacct_record *record, date_order order, sacct_attempt *attempt, sim_time *end)
+{
+    const struct {
+        sacct_field field;
+        sim_time *value;
+        const char *cause;
+    } dates[] = {
+        {FIELD_SUBMIT, &attempt->row.submit, "Submit is not a date like 2024-03-01T12:00:00, nor Unix time"},
+        {FIELD_ELIGIBLE, &attempt->eligible, "Eligible is not a date like 2024-03-01T12:00:00, nor Unix time"},
+        {FIELD_START, &attempt->start, "Start is not a date like 2024-03-01T12:00:00, nor Unix time"},
+        {FIELD_END, end, "End is not a date like 2024-03-01T12:00:00, nor Unix time"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(dates); i++) {
+        const char *text = record->of[dates[i].field];
+        const date_verdict verdict = sacct_date_parse(text ? text : "", order, dates[i].value);
+        if (verdict == DATE_AMBIGUOUS)
+            return "a date like 01/02/2024 could have the day or the month first; save dates as 2024-02-01";
+        if (verdict == DATE_MALFORMED)
+            return dates[i].cause;
+    }
+    return attempt->row.submit == NOT_GIVEN ? "no Submit time" : NULL;
+}
+
+/* Slurm's D-HH:MM:SS, or a bare number of `unit` seconds. NOT_GIVEN for a word or nothing. */
+static bool read_duration(const char *text, sim_time unit, sim_time *seconds)
+{
+    *seconds = NOT_GIVEN;
+    if (!g_ascii_isdigit(*text))
+        return *text != '-' || !text[1];
+    if (strpbrk(text, ":-"))
+        return time_limit_parse(text, seconds, NULL);
+    if (!cell_number((text_span){(char *)text, strlen(text)}, seconds))
+        return false;
+    *seconds = MIN(*seconds, TIME_UNLIMITED) * unit;
+    return true;
+}
+
+static const char *read_limit(const sacct_record *record, reading *input, job *row)
+{
+    const sacct_field field = record->of[FIELD_LIMIT] ? FIELD_LIMIT : FIELD_LIMIT_SECONDS;
+    const char *text = record_text(record, field);
+    sim_time limit = NOT_GIVEN;
+    if (!read_duration(text, field == FIELD_LIMIT ? MINUTE : 1, &limit))
+        return "Timelimit is not a time like 1-12:00:00";
+    if (limit == 0 || same_word(text, "UNLIMITED") || same_word(text, "INFINITE"))
+        limit = TIME_UNLIMITED;
+    if (limit == NOT_GIVEN && record->of[field])
+        reading_note(input, NOTE_REPAIRED, "Timelimit is Partition_Limit or missing; the partition's default is used");
+    row->time_limit = (int32_t)MIN(limit, TIME_UNLIMITED);
+    return NULL;
+}
+
+static bool never_started(const sacct_record *record, const sacct_attempt *attempt, sim_time elapsed)
+{
+    const job_state state = attempt->row.recorded_state;
+    if (state == STATE_PENDING || state == STATE_REJECTED || strchr(id_text(record), '[') ||
+        same_word(record_text(record, FIELD_NODE_LIST), "None assigned"))
+        return true;
+    if (record->of[FIELD_START] && attempt->start == NOT_GIVEN)
+        return elapsed <= 0;
+    /* Older releases give a job that was cancelled in the queue a start, equal to its end. */
+    return state == STATE_CANCELLED && elapsed == 0 && !*record_text(record, FIELD_NODE_LIST);
+}
+
+static const char *read_run_time(const sacct_record *record, sim_time end, reading *input, sacct_attempt *attempt)
+{
+    sim_time elapsed = NOT_GIVEN;
+    if (!read_duration(record_text(record, FIELD_ELAPSED), 1, &elapsed))
+        return "Elapsed is not a time like 1-12:00:00";
+    if (elapsed == NOT_GIVEN && attempt->start != NOT_GIVEN && end >= attempt->start) {
+        elapsed = end - attempt->start;
+        if (record->of[FIELD_ELAPSED])
+            reading_note(input, NOTE_REPAIRED, "no Elapsed; End less Start is used");
+    }
+    attempt->row.run_time = NOT_GIVEN;
+    if (never_started(record, attempt, elapsed))
+        return NULL;
+    if (elapsed == NOT_GIVEN || elapsed >= TIME_UNLIMITED)
+        return "no run time: Elapsed is missing, and End less Start gives none";
+    attempt->row.run_time = (int32_t)elapsed;
+    return NULL;
+}
+
+static name_id name_in(const sacct_record *record, sacct_field field, reading *input)
+{
+    return record->of[field] ? names_intern(input->jobs->names, record->of[field]) : NO_NAME;
+}
+
+static void note_cuts(const sacct_record *record, reading *input)
+{
+    const uint64_t harmless = UINT64_C(1) << FIELD_STATE | UINT64_C(1) << FIELD_NAME | UINT64_C(1) << FIELD_NODE_LIST;
+    if (record->cut & ~harmless)
+        reading_note(input, NOTE_WARNING,
+                     "fixed width cut a value short with '+', so names may be wrong and GPUs missing; use sacct -P");
+}
+
+const char *sacct_record_interpret(sacct_record *record, date_order order, reading *input, sacct_attempt *attempt)
+{
+    *attempt = (sacct_attempt){.row = job_blank(), .line = input->line};
+    job *row = &attempt->row;
+    if (!read_id(id_text(record), input, row))
+        return record->cut >> FIELD_JOB_ID & 1 ? "fixed width cut the JobID short; use sacct -P"
+                                               : "JobID is not like 12, 12_3 or 12+1";
+    read_state(record->of[FIELD_STATE] ? record->of[FIELD_STATE] : "", attempt);
+    sim_time end = NOT_GIVEN;
+    const char *cause = read_dates(record, order, attempt, &end);
+    cause = cause ? cause : read_run_time(record, end, input, attempt);
+    if (cause)
+        return cause;
+    row->user = name_in(record, record->of[FIELD_USER] ? FIELD_USER : FIELD_UID, input);
+    attempt->cluster = name_in(record, FIELD_CLUSTER, input);
+    if (row->run_time == NOT_GIVEN)
+        return NULL;
+
+    request asked;
+    cause = read_limit(record, input, row);
+    cause = cause ? cause : sacct_read_request(record, input, &asked, &attempt->cpus);
+    if (cause)
+        return cause;
+    note_cuts(record, input);
+    row->request = workload_intern_request(input->jobs, &asked);
+    row->account = name_in(record, FIELD_ACCOUNT, input);
+    row->name = name_in(record, FIELD_NAME, input);
+    attempt->nodes = names_intern(input->jobs->names, record_text(record, FIELD_NODE_LIST));
+    return NULL;
+}
