@@ -1,4 +1,6 @@
 analysis_sources = files(
+  'account_parts.c',
+  'bill.c',
   'causes.c',
   'census.c',
   'charts/chart.c',
@@ -13,7 +15,10 @@ analysis_sources = files(
   'core_map.c',
   'csv.c',
   'export/attempts_csv.c',
+  'export/evalys.c',
   'export/export.c',
+  'export/sacct.c',
+  'export/swf.c',
   'format/inputs.c',
   'format/labels.c',
   'format/layout.c',
@@ -47,6 +52,20 @@ analysis_sources = files(
   'summary_text.c',
   'text_gantt.c',
   'text_table.c',
+  'validate/output.c',
+  'validate/suspects.c',
+  'validate/validation.c',
+  'verify/accounting.c',
+  'verify/capacity.c',
+  'verify/closures.c',
+  'verify/dependencies.c',
+  'verify/durations.c',
+  'verify/eligibility.c',
+  'verify/limits.c',
+  'verify/partitions.c',
+  'verify/preemption.c',
+  'verify/requests.c',
+  'verify/verify.c',
 )
 
 page_sources = files(

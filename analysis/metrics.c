@@ -95,6 +95,19 @@ static void count_start(tally *into, const job_outcome *outcome, const attempt *
     into->waits[into->wait_count++] = first->start - outcome->submit;
 }
 
+static inline sim_time counted_run_time(const attempt *each)
+{
+    return each->end - each->start - (each->next == NO_ATTEMPT ? 0 : each->lost_seconds);
+}
+
+sim_time metrics_job_run_time(const result *run, job_index index)
+{
+    sim_time total = 0;
+    for (const attempt *each = result_first_attempt(run, index); each; each = result_next_attempt(run, each))
+        total += counted_run_time(each);
+    return total;
+}
+
 static void count_job(const counter *self, job_index index)
 {
     const result *run = self->run;
@@ -105,7 +118,7 @@ static void count_job(const counter *self, job_index index)
     for (const attempt *each = first; each; each = result_next_attempt(run, each)) {
         tally *owner = self->by == BY_PARTITION ? &self->tallies[each->partition] : into;
         cpus = count_holding(self, owner, each);
-        run_time += (double)(each->end - each->start - (each->next == NO_ATTEMPT ? 0 : each->lost_seconds));
+        run_time += (double)counted_run_time(each);
         if (each->state != STATE_COMPLETED && each->end >= self->window.start) {
             owner->sums.preemptions += each->state == STATE_PREEMPTED;
             owner->sums.node_failures += each->state == STATE_NODE_FAIL;

@@ -21,6 +21,9 @@ measured_window metrics_extent(const result *run);
 /* The CPUs of a job's first attempt; if it never started, those that it asked for. */
 int64_t metrics_job_cpus(const result *run, job_index index);
 
+/* How long a job that started has run, leaving out what its earlier attempts lost. */
+sim_time metrics_job_run_time(const result *run, job_index index);
+
 /* Percentiles interpolate between ranks, as numpy and R do by default. */
 typedef struct spread {
     double mean;

@@ -5,7 +5,7 @@ exporter *exporter_named(const char *format, GError **error)
     static const struct {
         const char *name;
         exporter *write;
-    } formats[] = {{"csv", export_csv}};
+    } formats[] = {{"csv", export_csv}, {"sacct", export_sacct}, {"swf", export_swf}, {"evalys", export_evalys}};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
         if (g_ascii_strcasecmp(format, formats[i].name) == 0)
             return formats[i].write;

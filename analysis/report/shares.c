@@ -1,4 +1,5 @@
 /* What each account was owed and what it got. Where all jobs are of one account, its users are compared instead. */
+#include "analysis/account_parts.h"
 #include "analysis/report/sections.h"
 
 #include <math.h>
@@ -7,32 +8,6 @@ enum {
     MOST_ROWS = 16,
     MOST_LINES = 8,
 };
-
-/* Fairshare=parent puts an account's children among its siblings. */
-static int32_t competes_under(const account_tree *tree, int32_t index)
-{
-    int32_t parent = tree->associations[index].parent;
-    while (parent != ROOT_ASSOCIATION && tree->associations[parent].shares == SHARES_OF_PARENT)
-        parent = tree->associations[parent].parent;
-    return parent;
-}
-
-/* Each association's part of the whole. A user with Fairshare=parent has its account's. */
-static double *parts_of_whole(const account_tree *tree)
-{
-    g_autofree double *shares_below = g_new0(double, (size_t)tree->count);
-    for (int32_t i = 1; i < tree->count; i++)
-        shares_below[competes_under(tree, i)] += (double)MAX(tree->associations[i].shares, 0);
-    double *parts = g_new0(double, (size_t)tree->count);
-    parts[ROOT_ASSOCIATION] = 1;
-    for (int32_t i = 1; i < tree->count; i++) {
-        const int32_t above = competes_under(tree, i);
-        const int64_t shares = tree->associations[i].shares;
-        if (shares != 0)
-            parts[i] = parts[above] * (shares == SHARES_OF_PARENT ? 1 : (double)shares / shares_below[above]);
-    }
-    return parts;
-}
 
 /* What an account is owed for its own users' jobs, without what it passes on to other accounts. */
 static double owed_to(const account_tree *tree, const double *parts, int32_t index)
@@ -73,7 +48,7 @@ typedef struct parties {
 static void add_owed_and_delivered(const report *self, const parties *who)
 {
     const account_tree *tree = self->run->accounts;
-    g_autofree double *parts = parts_of_whole(tree);
+    g_autofree double *parts = account_parts_new(tree);
     double whole = 0;
     for (int32_t i = 0; i < tree->count; i++)
         whole += who->charged[i];
@@ -91,7 +66,8 @@ static void add_owed_and_delivered(const report *self, const parties *who)
     if (who->order->len > MOST_ROWS)
         chart_set_note(bars, "The %d of %u that used most", count, who->order->len);
     chart_add(bars, &(chart_series){.name = "delivered", .mark = MARK_BARS, .count = count, .values = delivered});
-    chart_add(bars, &(chart_series){.name = "owed", .mark = MARK_BARS, .color = COLOR_GREY, .count = count, .values = owed});
+    chart_add(bars,
+              &(chart_series){.name = "owed", .mark = MARK_BARS, .color = COLOR_GREY, .count = count, .values = owed});
     page_add_chart(self->page, bars);
 }
 
@@ -109,7 +85,8 @@ static void add_history(const report *self, const parties *who, const share_hist
             x[i] = report_time_value(self, history->times[i]);
             factors[i] = history->factors[(size_t)i * (size_t)history->association_count + (size_t)index];
         }
-        chart_add(plot, &(chart_series){.name = who->names[line], .count = history->sample_count, .x = x, .values = factors});
+        chart_add(plot,
+                  &(chart_series){.name = who->names[line], .count = history->sample_count, .x = x, .values = factors});
     }
     page_add_chart(self->page, plot);
 }
@@ -126,7 +103,8 @@ void report_add_shares(const report *self)
     if (users->len < 2)
         return;
 
-    parties who = accounts->len > 1 ? (parties){"Account", accounts, by_account, {0}} : (parties){"User", users, by_user, {0}};
+    parties who =
+        accounts->len > 1 ? (parties){"Account", accounts, by_account, {0}} : (parties){"User", users, by_user, {0}};
     for (guint i = 0; i < MIN(who.order->len, MOST_ROWS); i++) {
         const association *party = &tree->associations[g_array_index(who.order, int32_t, i)];
         who.names[i] = party->user ? party->user : party->account;

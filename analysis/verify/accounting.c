@@ -1,0 +1,70 @@
+/* Every job has one fate, and its attempts tell the same story. */
+#include "analysis/verify/audit.h"
+
+#define RULE "accounting"
+
+static bool may_be_followed(const job_outcome *outcome, const attempt *each)
+{
+    return each->state == STATE_PREEMPTED || each->state == STATE_NODE_FAIL ||
+           (each->state == STATE_TIMEOUT && outcome->flags & OUTCOME_SPLIT);
+}
+
+static void check_attempt(audit *self, job_index index, const attempt *each)
+{
+    const job_outcome *outcome = &self->run->outcomes[index];
+    const bool goes_on = each->next != NO_ATTEMPT || outcome->state == STATE_PENDING;
+    if (each->end < each->start)
+        violation(self, RULE, index, each->start, "starts after its own end, at second %" G_GINT64_FORMAT, each->end);
+    else if (each->job != index || each->span_count == 0)
+        violation(self, RULE, index, each->start, "has an attempt that is another job's, or holds no node");
+    else if (each->lost_seconds < 0 || each->lost_seconds > each->end - each->start)
+        violation(self, RULE, index, each->end, "loses %d s, which is not within the time that it ran",
+                  each->lost_seconds);
+    else if (is_inherited(each) && each->start > self->run->options.warm_start)
+        violation(self, RULE, index, each->start, "is said to have been running at the warm start");
+    else if (is_inherited(each) && self->run->options.warm_start == SIM_NEVER)
+        violation(self, RULE, index, each->start, "is said to come from a warm start, and the run has none");
+    else if (each->state == STATE_UNKNOWN || each->state == STATE_PENDING || each->state == STATE_RUNNING ||
+             each->state == STATE_REJECTED)
+        violation(self, RULE, index, each->end, "ends as %s", job_state_name(each->state));
+    else if (goes_on && !may_be_followed(outcome, each))
+        violation(self, RULE, index, each->end, "is queued again after ending as %s", job_state_name(each->state));
+    else if (!goes_on && outcome->state != each->state)
+        violation(self, RULE, index, each->end, "ends as %s but is listed as %s", job_state_name(each->state),
+                  job_state_name(outcome->state));
+}
+
+static void check_job_that_never_ran(audit *self, job_index index)
+{
+    const job_outcome *outcome = &self->run->outcomes[index];
+    if (outcome->state != STATE_REJECTED && outcome->state != STATE_PENDING && outcome->state != STATE_CANCELLED)
+        violation(self, RULE, index, outcome->submit, "is listed as %s but never ran", job_state_name(outcome->state));
+    else if (outcome->reason == REASON_NONE)
+        violation(self, RULE, index, outcome->submit, "is %s for no reason", job_state_name(outcome->state));
+}
+
+void audit_accounting(audit *self)
+{
+    const result *run = self->run;
+    g_autofree bool *is_listed = g_new0(bool, run->attempt_count);
+    for (job_index index = 0; index < run->workload->job_count; index++) {
+        const job_outcome *outcome = &run->outcomes[index];
+        if (!run->options.feedback && outcome->submit != run->workload->jobs[index].submit)
+            violation(self, RULE, index, outcome->submit, "is submitted at another time than the workload's");
+        if (outcome->first_attempt == NO_ATTEMPT)
+            check_job_that_never_ran(self, index);
+        else if (outcome->association < 0 || outcome->qos < 0 || outcome->partition < 0)
+            violation(self, RULE, index, outcome->submit, "runs with no account, QOS or partition");
+        for (uint32_t at = outcome->first_attempt; at != NO_ATTEMPT; at = run->attempts[at].next) {
+            if (is_listed[at]) {
+                violation(self, RULE, index, run->attempts[at].start, "has an attempt that is counted twice");
+                break;
+            }
+            is_listed[at] = true;
+            check_attempt(self, index, &run->attempts[at]);
+        }
+    }
+    for (uint32_t at = 0; at < run->attempt_count; at++)
+        if (!is_listed[at])
+            violation(self, RULE, run->attempts[at].job, run->attempts[at].start, "has an attempt that is not counted");
+}

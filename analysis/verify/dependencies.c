@@ -1,0 +1,146 @@
+/* No job starts before its dependencies are met. An id means the latest job that was submitted with it. */
+#include "analysis/verify/audit.h"
+
+#define LONG_AGO (-SIM_NEVER)
+
+/* Of one job or a whole array. */
+typedef struct history {
+    job_range tasks;
+    sim_time all_started;
+    sim_time all_ended;
+    bool has_failure;
+    bool was_rejected;
+} history;
+
+typedef struct namesakes {
+    int64_t key;
+    sim_time all_ended;
+} namesakes;
+
+typedef struct past {
+    const result *run;
+    GHashTable *by_id;   /* of history */
+    GHashTable *by_name; /* of namesakes */
+} past;
+
+static history history_of(const result *run, job_range tasks)
+{
+    history self = {tasks, LONG_AGO, LONG_AGO, false, true};
+    for (job_index index = tasks.first; index < tasks.first + tasks.count; index++) {
+        const job_state state = run->outcomes[index].state, logged = run->workload->jobs[index].recorded_state;
+        const attempt *first = result_first_attempt(run, index);
+        /* The moment of a cancellation is not kept, so the submission stands in for it. */
+        const sim_time without_running = state == STATE_PENDING ? SIM_NEVER : run->outcomes[index].submit;
+        const sim_time started = first ? first->start : without_running;
+        const sim_time ended = first && state != STATE_PENDING ? result_last_attempt(run, index)->end : without_running;
+        const bool failed_in_log =
+            logged != STATE_COMPLETED && logged != STATE_UNKNOWN && logged != STATE_RUNNING && logged != STATE_PENDING;
+        self.all_started = MAX(self.all_started, started);
+        self.all_ended = MAX(self.all_ended, ended);
+        self.has_failure |= state != STATE_COMPLETED || failed_in_log;
+        self.was_rejected &= state == STATE_REJECTED;
+    }
+    return self;
+}
+
+static job_index find_task(const workload *jobs, job_range tasks, int32_t number)
+{
+    const int64_t without_gaps = (int64_t)number - jobs->jobs[tasks.first].array_task;
+    if (without_gaps >= 0 && without_gaps < tasks.count && jobs->jobs[tasks.first + without_gaps].array_task == number)
+        return tasks.first + (job_index)without_gaps;
+    for (job_index index = tasks.first; index < tasks.first + tasks.count; index++)
+        if (jobs->jobs[index].array_task == number)
+            return index;
+    return NO_JOB;
+}
+
+static namesakes *namesakes_of(const past *self, const job *row)
+{
+    const namesakes none = {(int64_t)((uint64_t)row->user << 32 | row->name), LONG_AGO};
+    namesakes *found = g_hash_table_lookup(self->by_name, &none.key);
+    if (!found)
+        g_hash_table_add(self->by_name, found = g_memdup2(&none, sizeof none));
+    return found;
+}
+
+static sim_time met_from(const past *self, const job *row, const dependency *condition)
+{
+    if (condition->kind == AFTER_SINGLETON)
+        return namesakes_of(self, row)->all_ended;
+    const history *whole = g_hash_table_lookup(self->by_id, &condition->job_id);
+    if (!whole || whole->was_rejected)
+        return LONG_AGO;
+
+    const bool names_task = condition->array_task != NOT_GIVEN;
+    const int32_t number =
+        names_task || condition->kind != AFTER_CORRESPONDING ? condition->array_task : row->array_task;
+    const job_index task = number == NOT_GIVEN ? NO_JOB : find_task(self->run->workload, whole->tasks, number);
+    if (names_task && task == NO_JOB)
+        return LONG_AGO;
+    const history named = task == NO_JOB ? *whole : history_of(self->run, (job_range){task, 1});
+    if (condition->kind == AFTER_START)
+        return named.all_started + condition->delay;
+    const bool as_wished = condition->kind == AFTER_ANY || named.has_failure == (condition->kind == AFTER_NOT_OK);
+    return as_wished ? named.all_ended : SIM_NEVER;
+}
+
+static void check_job(audit *self, const past *known, job_index index)
+{
+    const workload *jobs = self->run->workload;
+    const job_detail *detail = &jobs->details[jobs->jobs[index].detail];
+    const attempt *first = result_first_attempt(self->run, index);
+    if (!first || is_inherited(first) || detail->dependency_count == 0)
+        return;
+    const dependency *unmet = NULL;
+    for (uint32_t i = 0; i < detail->dependency_count; i++) {
+        const dependency *condition = &jobs->dependencies[detail->first_dependency + i];
+        if (met_from(known, &jobs->jobs[index], condition) > first->start)
+            unmet = condition;
+        else if (detail->any_dependency_suffices)
+            return;
+    }
+    if (unmet && unmet->kind == AFTER_SINGLETON)
+        violation(self, "dependency", index, first->start, "starts as a singleton before its namesakes have ended");
+    else if (unmet)
+        violation(self, "dependency", index, first->start,
+                  "starts before its dependency on job %" G_GINT64_FORMAT " is met", unmet->job_id);
+}
+
+static void remember(past *self, job_index index)
+{
+    const job *row = &self->run->workload->jobs[index];
+    const history *known = g_hash_table_lookup(self->by_id, &row->id);
+    if (!known || index - known->tasks.first >= known->tasks.count) {
+        const history whole = history_of(self->run, workload_array_of(self->run->workload, index));
+        g_hash_table_insert(self->by_id, (gpointer)&row->id, g_memdup2(&whole, sizeof whole));
+    }
+    namesakes *line = namesakes_of(self, row);
+    const sim_time ended = history_of(self->run, (job_range){index, 1}).all_ended;
+    line->all_ended = MAX(line->all_ended, ended);
+}
+
+static gint compare_submissions(gconstpointer first, gconstpointer second, gpointer outcomes)
+{
+    const job_outcome *all = outcomes;
+    const sim_time a = all[*(const job_index *)first].submit, b = all[*(const job_index *)second].submit;
+    return (a > b) - (a < b);
+}
+
+void audit_dependencies(audit *self)
+{
+    const workload *jobs = self->run->workload;
+    if (jobs->dependency_count == 0)
+        return;
+    g_autofree job_index *order = g_new(job_index, jobs->job_count);
+    for (job_index index = 0; index < jobs->job_count; index++)
+        order[index] = index;
+    g_qsort_with_data(order, (gint)jobs->job_count, sizeof *order, compare_submissions, self->run->outcomes);
+
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    past known = {self->run, by_id, by_name};
+    for (uint32_t i = 0; i < jobs->job_count; i++) {
+        check_job(self, &known, order[i]);
+        remember(&known, order[i]);
+    }
+}

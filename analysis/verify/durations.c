@@ -1,0 +1,81 @@
+/* A job runs no longer than its limit allows, and completes just when its work is done. */
+#include "analysis/verify/audit.h"
+
+#include <math.h>
+
+#define RULE "time limit"
+
+static sim_time as_enforced(const audit *self, sim_time limit)
+{
+    return self->is_slurm ? MAX((limit + MINUTE - 1) / MINUTE, 1) * MINUTE : limit;
+}
+
+static void check_granted_limit(audit *self, const attempt *each)
+{
+    const job *row = &self->run->workload->jobs[each->job];
+    const job_outcome *outcome = &self->run->outcomes[each->job];
+    const partition *part = &self->site->partitions[each->partition];
+    const sim_time asked = row->time_limit != NOT_GIVEN ? row->time_limit : part->default_time;
+    if (self->run->options.raise_overruns && each->time_limit <= as_enforced(self, row->run_time))
+        return;
+    if (asked != NOT_GIVEN && each->time_limit > as_enforced(self, asked))
+        violation(self, RULE, each->job, each->start, "gets a limit of %d s, where %" G_GINT64_FORMAT " s was due",
+                  each->time_limit, asked);
+    if (each->time_limit > as_enforced(self, part->max_time) && !self->site->qos[outcome->qos].over_partition_time)
+        violation(self, RULE, each->job, each->start, "gets a limit of %d s, above the MaxTime of partition %s",
+                  each->time_limit, part->name);
+}
+
+static void check_end(audit *self, const attempt *each)
+{
+    const sim_time ran = each->end - each->start;
+    const sim_time allowance =
+        self->is_slurm ? self->site->partitions[each->partition].over_time_limit + SLURM_LIMIT_CHECK : 0;
+    if (ran > each->time_limit + allowance && each->end > held_from(self, each))
+        violation(self, RULE, each->job, each->start + each->time_limit + allowance,
+                  "is still running; it runs %" G_GINT64_FORMAT " s with a limit of %d s", ran, each->time_limit);
+
+    /* The end of a reservation and a spent budget also end a job in this way. */
+    const bool has_other_cause = request_of(self, each->job)->reservation || self->site->settings.enforce.limits;
+    if (each->state == STATE_TIMEOUT && ran < each->time_limit && !has_other_cause)
+        violation(self, RULE, each->job, each->end, "times out before its limit of %d s", each->time_limit);
+}
+
+static double speed_of(const audit *self, const attempt *each)
+{
+    double slowest = INFINITY;
+    FOR_EACH_SPAN (span, self->run, each)
+        FOR_EACH_NODE (n, span)
+            slowest = MIN(slowest, self->site->pools[self->site->nodes[n].pool].speed);
+    return slowest;
+}
+
+/* Time is whole seconds, so the last one may be only partly needed. */
+static void check_work(audit *self, job_index index)
+{
+    const result *run = self->run;
+    const double rounding = 1e-3;
+    double work = 0, speed = 1;
+    const attempt *last = NULL;
+    for (const attempt *each = result_first_attempt(run, index); each; each = result_next_attempt(run, each)) {
+        speed = speed_of(self, each);
+        work += speed * (double)(each->end - each->start - each->lost_seconds);
+        last = each;
+    }
+    const int32_t due = run->workload->jobs[index].run_time;
+    if (!last || run->outcomes[index].flags & OUTCOME_SPLIT ||
+        (is_inherited(last) && last->end == held_from(self, last)))
+        return;
+    if (work > due + speed - rounding * MIN(speed, 1) || (last->state == STATE_COMPLETED && work < due - rounding))
+        violation(self, "run time", index, last->end, "ends after %.0f s of work, where it has %d s to do", work, due);
+}
+
+void audit_durations(audit *self)
+{
+    for (uint32_t i = 0; i < self->run->attempt_count; i++) {
+        check_granted_limit(self, &self->run->attempts[i]);
+        check_end(self, &self->run->attempts[i]);
+    }
+    for (job_index index = 0; index < self->run->workload->job_count; index++)
+        check_work(self, index);
+}
