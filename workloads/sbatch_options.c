@@ -80,12 +80,13 @@ static bool set_requeue(parser *self, const option *which, const char *value, GE
     return set_flag(self, which, value, error);
 }
 
-static bool read_yes_or_no(parser *self, const option *which, const char *value, GError **error)
+static bool read_kill_on_invalid(parser *self, const option *which G_GNUC_UNUSED, const char *value, GError **error)
 {
-    self->options->asked.flags &= ~(uint32_t)which->target;
-    if (g_ascii_strcasecmp(value, "yes") == 0)
-        return set_flag(self, which, value, error);
-    return g_ascii_strcasecmp(value, "no") == 0 || fail(error, "'%s' is neither yes nor no", value);
+    const bool kills = g_ascii_strcasecmp(value, "yes") == 0;
+    uint32_t *flags = &self->options->asked.flags;
+    *flags &= ~(uint32_t)(REQUEST_KILL_ON_INVALID_DEPENDENCY | REQUEST_KEEP_ON_INVALID_DEPENDENCY);
+    *flags |= kills ? REQUEST_KILL_ON_INVALID_DEPENDENCY : REQUEST_KEEP_ON_INVALID_DEPENDENCY;
+    return kills || g_ascii_strcasecmp(value, "no") == 0 || fail(error, "'%s' is neither yes nor no", value);
 }
 
 static bool note_not_modelled(parser *self, const option *which, const char *value G_GNUC_UNUSED,

@@ -29,6 +29,7 @@ typedef enum request_flag {
     REQUEST_CONTIGUOUS = 1 << 4,
     REQUEST_KILL_ON_INVALID_DEPENDENCY = 1 << 5,
     REQUEST_FROM_SWF = 1 << 6, /* only a count of processors: it knows nothing of this cluster's partitions or nodes */
+    REQUEST_KEEP_ON_INVALID_DEPENDENCY = 1 << 7, /* --kill-on-invalid-dep=no */
 } request_flag;
 
 /* sbatch's options as typed. All zero asks for nothing, and 0 or NO_NAME means not given. Every member is 32 bits

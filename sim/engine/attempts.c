@@ -11,12 +11,13 @@ enum {
     MAX_NODE_FAILURES = 100,
 };
 
-tres_amounts tres_of_placement(const engine *self, int32_t partition_index, const placement *nodes, double *billing)
+holding holding_of(const engine *self, int32_t partition_index, const placement *nodes, double *billing)
 {
-    tres_amounts held;
-    cluster_sum_spans(self->site, nodes->spans, nodes->span_count, &held);
-    *billing = cluster_billing(self->site, partition_index, &held);
-    held.of[TRES_BILLING] = (int64_t)*billing;
+    holding held;
+    held.nodes = *nodes;
+    cluster_sum_spans(self->site, nodes->spans, nodes->span_count, &held.total);
+    *billing = cluster_billing(self->site, partition_index, &held.total);
+    held.total.of[TRES_BILLING] = (int64_t)*billing;
     return held;
 }
 
@@ -105,7 +106,7 @@ static void charge_start(engine *self, const live_job *job, const placement *nod
 {
     row->billing = job->cpus;
     if (self->ledger || self->site->partitions[row->partition].has_billing_weights) {
-        const tres_amounts held = tres_of_placement(self, row->partition, nodes, &row->billing);
+        const holding held = holding_of(self, row->partition, nodes, &row->billing);
         if (self->ledger)
             ledger_job_started(self->ledger, job, &held, self->now);
     }
@@ -117,7 +118,7 @@ static void charge_stop(engine *self, const live_job *job, const placement *node
 {
     if (self->ledger) {
         double billing = 0;
-        const tres_amounts held = tres_of_placement(self, job->demand->partition, nodes, &billing);
+        const holding held = holding_of(self, job->demand->partition, nodes, &billing);
         ledger_job_stopped(self->ledger, job, &held, self->now);
     }
     if (self->usage)

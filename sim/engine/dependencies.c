@@ -19,7 +19,6 @@ typedef struct family {
     target whole;
     job_index first;
     uint32_t size;
-    uint32_t rejected;
     member members[];
 } family;
 
@@ -168,11 +167,10 @@ static target *find_task(const dependencies *self, family *group, int32_t array_
     return NULL;
 }
 
-static target *find_target(const dependencies *self, const job *row, const dependency *condition, bool *was_rejected)
+static target *find_target(const dependencies *self, const job *row, const dependency *condition)
 {
     family *group = g_hash_table_lookup(self->latest_family, &condition->job_id);
-    *was_rejected = group && group->rejected == group->size;
-    if (!group || *was_rejected)
+    if (!group)
         return NULL;
     if (condition->array_task != NOT_GIVEN)
         return find_task(self, group, condition->array_task);
@@ -182,7 +180,7 @@ static target *find_target(const dependencies *self, const job *row, const depen
     return twin ? twin : &group->whole;
 }
 
-static bool link_conditions(dependencies *self, job_index index)
+static void link_conditions(dependencies *self, job_index index)
 {
     const job_detail *detail = detail_of(self, index);
     const target **targets = g_new0(const target *, detail->dependency_count);
@@ -192,12 +190,7 @@ static bool link_conditions(dependencies *self, job_index index)
         const dependency *condition = &self->jobs->dependencies[detail->first_dependency + k];
         if (condition->kind == AFTER_SINGLETON)
             continue;
-        bool was_rejected = false;
-        target *named = find_target(self, &self->jobs->jobs[index], condition, &was_rejected);
-        /* A log is a window on a longer history: what it does not show is taken to have gone well. */
-        const bool is_unknown = !named && (was_rejected || self->jobs->format == WORKLOAD_JOB_LIST);
-        if (is_unknown && (condition->kind == AFTER_OK || condition->kind == AFTER_NOT_OK))
-            return false;
+        target *named = find_target(self, &self->jobs->jobs[index], condition);
         targets[k] = named;
         if (!named || named->unfinished == 0)
             continue;
@@ -205,13 +198,12 @@ static bool link_conditions(dependencies *self, job_index index)
             named->waiters = g_array_new(false, false, sizeof(job_index));
         g_array_append_val(named->waiters, index);
     }
-    return true;
 }
 
-bool dependencies_submit(dependencies *self, job_index index)
+void dependencies_submit(dependencies *self, job_index index)
 {
-    if (detail_of(self, index)->dependency_count > 0 && !link_conditions(self, index))
-        return false;
+    if (detail_of(self, index)->dependency_count > 0)
+        link_conditions(self, index);
     introduce(self, index);
 
     const int64_t key = namesake_key(&self->jobs->jobs[index]);
@@ -222,7 +214,6 @@ bool dependencies_submit(dependencies *self, job_index index)
         links->namesakes = line;
         links->place = line->in_order.tail;
     }
-    return true;
 }
 
 static void wake_waiters(const dependencies *self, const target *named)
@@ -298,7 +289,6 @@ void dependencies_job_finished(dependencies *self, job_index index, job_state st
     if (links && links->as_target) {
         member *task = links->as_target;
         const bool is_ok = went_well(&self->jobs->jobs[index], state);
-        task->family->rejected += state == STATE_REJECTED;
         count_first_start(self, task, now);
         count_finish(self, &task->own, is_ok);
         count_finish(self, &task->family->whole, is_ok);

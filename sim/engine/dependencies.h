@@ -12,8 +12,8 @@ typedef void (*dependent_waker)(void *context, job_index index);
 dependencies *dependencies_new(const workload *jobs, dependent_waker wake, void *context);
 void dependencies_free(dependencies *self); /* accepts NULL */
 
-/* False if sbatch would refuse it: it asks how a job ended that the controller does not know. */
-bool dependencies_submit(dependencies *self, job_index index);
+/* A condition on a job that was not submitted before is met, as Slurm takes it that the job is long gone. */
+void dependencies_submit(dependencies *self, job_index index);
 void dependencies_job_started(dependencies *self, job_index index, sim_time now);
 void dependencies_job_requeued(dependencies *self, job_index index);
 void dependencies_job_finished(dependencies *self, job_index index, job_state state, sim_time now);

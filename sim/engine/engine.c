@@ -27,10 +27,11 @@ engine *engine_new(const cluster *site, const workload *jobs, const run_options 
     self->gated = g_hash_table_new(NULL, NULL);
     self->admission = admission_new(self->run, slurm_timing);
     self->gates = gates_new(self->run);
-    self->ledger = ledger_new(self->run, self->controller_start);
     self->closures = closures_new(self->run, self->last_activity);
     self->vacancy = vacancy_new(site);
+    self->ledger = ledger_new(self->run, self->vacancy, self->controller_start);
     self->placer = placer_new(site);
+    self->nodes_in_hand = bitset_new(site->node_count);
     self->scratch_nodes = bitset_new(site->node_count);
     return self;
 }
@@ -57,6 +58,7 @@ void engine_free(engine *self)
     vacancy_free(self->vacancy);
     placer_free(self->placer);
     bitset_free(self->scratch_nodes);
+    bitset_free(self->nodes_in_hand);
     result_free(self->run);
     g_free(self);
 }
@@ -131,6 +133,11 @@ fair_share *engine_fair_share(engine *self)
 }
 
 bool engine_has_limits(const engine *self)
+{
+    return self->ledger;
+}
+
+const ledger *engine_ledger(const engine *self)
 {
     return self->ledger;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "models/cluster/result.h"
+#include "sim/engine/ledger.h"
 #include "sim/engine/observer.h"
 #include "sim/engine/reservations.h"
 #include "sim/priority/fair_share.h"
@@ -83,12 +84,16 @@ const demand *engine_demand_within_limits(const engine *self, const live_job *jo
  * reserved one may come back, or SIM_NEVER. */
 sim_time engine_open_nodes(const engine *self, const live_job *job, const demand *wanted, time_window use,
                            bitset *nodes);
-/* For a job that does not fit on `candidates`: REASON_RESOURCES if they are only busy, else what it is that it lacks. */
-reason engine_why_no_nodes(engine *self, const live_job *job, const job_option *option, const bitset *candidates);
+/* placer_choose on what is free now, with a preference for nodes that count against the job's limits already. */
+bool engine_choose_nodes(const engine *self, const live_job *job, const demand *wanted, const bitset *candidates,
+                         placement *nodes);
+/* For a job that does not fit on `candidates`: REASON_RESOURCES if they are only busy, else what it is that it lacks.
+ */
+reason engine_why_no_nodes(const engine *self, const live_job *job, const job_option *option, const bitset *candidates);
 
 /* The nodes that Slurm would choose for a queued job now, with due regard to limits, outages and reservations, and
  * leaving out any that are `withheld` (which may be NULL). Otherwise why there are none. */
-reason engine_find_nodes(engine *self, const live_job *job, const job_option *option, const bitset *withheld,
+reason engine_find_nodes(const engine *self, const live_job *job, const job_option *option, const bitset *withheld,
                          placement *nodes);
 /* The nodes must be free and the limits must allow it. */
 void engine_start(engine *self, live_job *job, const job_option *option, const placement *nodes, started_by how);
@@ -99,6 +104,7 @@ reason engine_try_start(engine *self, live_job *job, started_by how);
 void engine_preempt(engine *self, live_job *victim, const live_job *preemptor);
 
 /* For observers: whether this pass must leave nothing out, why a job waits, and when it is expected to start. */
+const ledger *engine_ledger(const engine *self); /* may be NULL */
 const observer *engine_observer(const engine *self);
 bool engine_is_thorough(const engine *self);
 void engine_set_reason(engine *self, live_job *job, reason why);

@@ -62,6 +62,7 @@ struct engine {
     vacancy *vacancy;
     placer *placer;
     bitset *scratch_nodes;
+    bitset *nodes_in_hand;
 };
 
 static inline job_record *record_of(live_job *job)
@@ -84,7 +85,7 @@ void end_attempt(engine *self, job_record *record, job_state state);
 /* Brings the end of a running job forward, if `end` is earlier than the one that it has. */
 void cut_attempt(engine *self, job_record *record, sim_time end, job_state state);
 sim_time next_limit_check(const engine *self, sim_time from);
-tres_amounts tres_of_placement(const engine *self, int32_t partition_index, const placement *nodes, double *billing);
+holding holding_of(const engine *self, int32_t partition_index, const placement *nodes, double *billing);
 
 /* warm_start.c */
 void start_warm(engine *self);

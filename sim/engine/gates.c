@@ -191,7 +191,7 @@ static reason look_at(gates *self, waiter *gated)
     return why;
 }
 
-reason gates_submit(gates *self, job_index index, sim_time now, bool *refused)
+reason gates_submit(gates *self, job_index index, sim_time now)
 {
     const job *row = &self->jobs->jobs[index];
     const job_detail *detail = &self->jobs->details[row->detail];
@@ -199,9 +199,8 @@ reason gates_submit(gates *self, job_index index, sim_time now, bool *refused)
     const sim_time begin = detail->begin == NOT_GIVEN ? now : detail->begin;
 
     self->now = now;
-    *refused = self->dependencies && !dependencies_submit(self->dependencies, index);
-    if (*refused)
-        return REASON_DEPENDENCY_PROBLEM;
+    if (self->dependencies)
+        dependencies_submit(self->dependencies, index);
     if (has_flag(self, index, REQUEST_HOLD))
         return REASON_HELD;
     if (begin <= now && detail->dependency_count == 0 && !is_throttled)
@@ -269,7 +268,8 @@ bool gates_next_change(gates *self, sim_time now, gate_change *change)
         const reason why = look_at(self, gated);
         if (why == before)
             continue;
-        const bool kills = self->kills_invalid || has_flag(self, index, REQUEST_KILL_ON_INVALID_DEPENDENCY);
+        const bool kills = has_flag(self, index, REQUEST_KILL_ON_INVALID_DEPENDENCY) ||
+                           (self->kills_invalid && !has_flag(self, index, REQUEST_KEEP_ON_INVALID_DEPENDENCY));
         *change = (gate_change){.job = index, .why = why, .cancel = kills && why == REASON_DEPENDENCY_NEVER};
         return true;
     }

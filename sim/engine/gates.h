@@ -8,8 +8,8 @@ typedef struct gates gates;
 gates *gates_new(const result *run);
 void gates_free(gates *self); /* accepts NULL */
 
-/* REASON_NONE if the job is eligible now. A dependency that sbatch would refuse sets *refused. */
-reason gates_submit(gates *self, job_index index, sim_time now, bool *refused);
+/* REASON_NONE if the job is eligible now. */
+reason gates_submit(gates *self, job_index index, sim_time now);
 
 void gates_job_started(gates *self, job_index index, sim_time now);
 /* It stopped running and is not eligible again before `not_before`. It comes back through gates_next_change. */

@@ -10,7 +10,7 @@ static void survey(const limit_set *limits, bool *has_limits, bool *follows_usag
     *follows_usage |= limit_set_follows_usage(limits);
 }
 
-ledger *ledger_new(const result *run, sim_time controller_start)
+ledger *ledger_new(const result *run, const vacancy *available, sim_time controller_start)
 {
     const cluster *site = run->cluster;
     const bool has_penalty = site->settings.priority.pending_gpu_penalty > 0;
@@ -29,6 +29,7 @@ ledger *ledger_new(const result *run, sim_time controller_start)
     ledger *self = g_new0(ledger, 1);
     self->run = run;
     self->site = site;
+    self->available = available;
     self->rules = has_limits ? rule_book_new(run, controller_start) : NULL;
     self->controller_start = controller_start;
     self->follows_usage = follows_usage && site->settings.priority.multifactor;
@@ -70,14 +71,6 @@ int32_t ledger_site_penalty(const ledger *self, const live_job *job)
     return applies ? (int32_t)MIN(rules->pending_gpu_penalty, INT32_MAX / 2) : 0;
 }
 
-static bool list_has_tally(const rule_list *list, const tally *counted)
-{
-    for (uint32_t i = 0; i < list->count; i++)
-        if (list->rules[i].tally == counted)
-            return true;
-    return false;
-}
-
 /* A job counts once against the QOS of each partition that it names. */
 static void count_submitted(ledger *self, const live_job *job, int64_t change)
 {
@@ -86,7 +79,7 @@ static void count_submitted(ledger *self, const live_job *job, int64_t change)
         for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
             bool is_new = rule->measure == MEASURE_SUBMITTED;
             for (int32_t earlier = 0; is_new && earlier < option; earlier++)
-                is_new = !list_has_tally(ledger_rules_in(self, job, job->options[earlier].demand), rule->tally);
+                is_new = !rule_list_has_tally(ledger_rules_in(self, job, job->options[earlier].demand), rule->tally);
             if (is_new)
                 rule->tally->count += change;
         }
@@ -172,7 +165,6 @@ bool ledger_job_queued(ledger *self, live_job *job)
     return !self->rules || self->site->settings.priority.accrue_always || begin_accruing(self, job);
 }
 
-/* Without the multifactor plugin there are no ticks, and a job keeps its whole commitment until it stops. */
 static sim_time last_tick(const ledger *self, sim_time now)
 {
     const priority_settings *rules = &self->site->settings.priority;
@@ -180,6 +172,7 @@ static sim_time last_tick(const ledger *self, sim_time now)
     return now - (phase < 0 ? phase + rules->calc_period : phase);
 }
 
+/* Without the multifactor plugin there are no ticks, and a job keeps its whole commitment until it stops. */
 double ledger_seconds_ahead(const ledger *self, const tally *counted, sim_time now)
 {
     const commitment *ahead = &counted->ahead;
@@ -216,7 +209,21 @@ static void charge(const tally *counted, const live_job *job, double rate, int32
         usage_job_stopped(counted->book, counted->meter, rate, job->start);
 }
 
-static void count_running(ledger *self, const live_job *job, const tres_amounts *held, int32_t change, sim_time now)
+static void count_nodes(tally *counted, const placement *nodes, int32_t change)
+{
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++)
+        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+            if (change > 0 && counted->jobs_on_node[n]++ == 0) {
+                bitset_add(counted->nodes, n);
+                counted->count++;
+            } else if (change < 0 && --counted->jobs_on_node[n] == 0) {
+                bitset_remove(counted->nodes, n);
+                counted->count--;
+            }
+        }
+}
+
+static void count_running(ledger *self, const live_job *job, const holding *held, int32_t change, sim_time now)
 {
     count_waiting(self, job, -change);
     if (!self->rules)
@@ -225,10 +232,12 @@ static void count_running(ledger *self, const live_job *job, const tres_amounts 
     const double usage_factor = self->site->qos[job->qos].usage_factor;
 
     for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
-        const int64_t amount = held->of[rule->resource];
+        const int64_t amount = held->total.of[rule->resource];
         if (rule->measure == MEASURE_RUNNING)
             rule->tally->count += change;
-        if (rule->measure == MEASURE_HELD)
+        if (rule->measure == MEASURE_HELD && rule->tally->nodes)
+            count_nodes(rule->tally, &held->nodes, change);
+        else if (rule->measure == MEASURE_HELD)
             rule->tally->count += change * amount;
         if (rule->measure == MEASURE_WALL_USED)
             charge(rule->tally, job, usage_factor, change, now);
@@ -239,13 +248,13 @@ static void count_running(ledger *self, const live_job *job, const tres_amounts 
     }
 }
 
-void ledger_job_started(ledger *self, const live_job *job, const tres_amounts *held, sim_time now)
+void ledger_job_started(ledger *self, const live_job *job, const holding *held, sim_time now)
 {
     stop_accruing(self, job);
     count_running(self, job, held, 1, now);
 }
 
-void ledger_job_stopped(ledger *self, const live_job *job, const tres_amounts *held, sim_time now)
+void ledger_job_stopped(ledger *self, const live_job *job, const holding *held, sim_time now)
 {
     count_running(self, job, held, -1, now);
 }

@@ -2,28 +2,43 @@
  * Checks change nothing, and their answers do not depend on how often they are asked. */
 #pragma once
 
-#include "models/cluster/result.h"
+#include "sim/engine/ledger_rules.h"
 #include "sim/engine/live_job.h"
+#include "sim/engine/placement.h"
 
 typedef struct ledger ledger;
 
+/* An allocation and its totals, billing included. */
+typedef struct holding {
+    placement nodes;
+    tres_amounts total;
+} holding;
+
 /* NULL when the site enforces no limit and has no site penalty, so that ordinary runs pay nothing. Usage limits move
  * at the priority ticks, which fall at controller_start + k * PriorityCalcPeriod. */
-ledger *ledger_new(const result *run, sim_time controller_start);
+ledger *ledger_new(const result *run, const vacancy *available, sim_time controller_start);
 void ledger_free(ledger *self); /* accepts NULL */
 
-/* Why the submission is refused, or REASON_NONE. May lower the time limits in `options` that the user did not give.
+/* Why the submission is refused, or REASON_NONE. May lower the time limits in `options` that nobody has set.
  * An array is judged whole at its first task; the others follow what that task's outcome row says. */
-reason ledger_check_submission(const ledger *self, const live_job *job, job_option *options, bool limit_was_given);
+reason ledger_check_submission(const ledger *self, const live_job *job, job_option *options);
 /* Priority that the site takes from a job submitted now. */
 int32_t ledger_site_penalty(const ledger *self, const live_job *job);
 
 /* The limit that stops the job now, or REASON_NONE. With `held` NULL it is judged by what it requests, before nodes
- * are chosen; otherwise by the allocation, billing included. */
-reason ledger_check_start(const ledger *self, const live_job *job, const job_option *option, const tres_amounts *held,
+ * are chosen; otherwise by the allocation. */
+reason ledger_check_start(const ledger *self, const live_job *job, const job_option *option, const holding *held,
                           sim_time now);
 /* The most nodes that its per-job limits allow, for a job that gave a range; INT32_MAX if there is no such limit. */
 int32_t ledger_max_nodes(const ledger *self, const live_job *job, const job_option *option);
+
+/* A limit on nodes counts each node once, so Slurm prefers those that the job's groups hold already. Sets `nodes` to
+ * these; false if there are none. */
+bool ledger_nodes_in_hand(const ledger *self, const live_job *job, const demand *wanted, bitset *nodes);
+
+/* For observers: the rule behind a waiting job's reason, or NULL, and whether a running job counts against a rule. */
+const limit_rule *ledger_rule_behind(const ledger *self, const live_job *job, sim_time now);
+bool ledger_counts_against(const ledger *self, const live_job *job, const limit_rule *rule);
 
 /* Whether any limit depends on usage, and so can change at a priority tick with no job starting or ending. */
 bool ledger_follows_usage(const ledger *self);
@@ -34,8 +49,8 @@ bool ledger_is_overdrawn(const ledger *self, const live_job *job, sim_time now);
 void ledger_job_submitted(ledger *self, const live_job *job);
 /* True if its age counts from now. Otherwise it comes back through ledger_next_accruing, unless it starts first. */
 bool ledger_job_queued(ledger *self, live_job *job);
-void ledger_job_started(ledger *self, const live_job *job, const tres_amounts *held, sim_time now);
-void ledger_job_stopped(ledger *self, const live_job *job, const tres_amounts *held, sim_time now);
+void ledger_job_started(ledger *self, const live_job *job, const holding *held, sim_time now);
+void ledger_job_stopped(ledger *self, const live_job *job, const holding *held, sim_time now);
 void ledger_job_finished(ledger *self, const live_job *job);
 
 /* A queued job for which a place among the accruing ones has come free, or NULL. */

@@ -7,8 +7,9 @@ typedef struct candidate {
     const ledger *ledger;
     const live_job *job;
     const job_option *option;
-    const tres_amounts *held; /* NULL before nodes are chosen */
+    const holding *held; /* NULL before nodes are chosen */
     sim_time now;
+    bool at_submission; /* then the request is taken at its word */
 } candidate;
 
 /* GPUs are judged by what was asked for: those that come with an exclusive node, or whose type was left open, count
@@ -21,15 +22,17 @@ static int64_t amount_of(const candidate *self, tres_kind resource)
     if (!self->held)
         return resource == TRES_CPU ? MAX(asked, wanted->least_cpus) : asked;
     if (resource >= TRES_GPU && (asked == 0 || wanted->exclusive))
-        return wanted->gpu_basis == GPUS_PER_NODE && asked > 0 ? wanted->gpus * self->held->of[TRES_NODE] : asked;
-    return self->held->of[resource];
+        return wanted->gpu_basis == GPUS_PER_NODE && asked > 0 ? wanted->gpus * self->held->total.of[TRES_NODE] : asked;
+    return self->held->total.of[resource];
 }
 
 static int64_t most_nodes_of(const candidate *self)
 {
     const demand *wanted = self->option->demand;
     if (self->held)
-        return MAX(self->held->of[TRES_NODE], 1);
+        return MAX(self->held->total.of[TRES_NODE], 1);
+    if (self->at_submission)
+        return MAX(wanted->requested.of[TRES_NODE], 1);
     return wanted->tasks > 0 ? MIN(wanted->tasks, wanted->max_nodes) : wanted->max_nodes;
 }
 
@@ -71,6 +74,23 @@ static bool exceeds_budget(const candidate *self, const limit_rule *rule, int64_
            used + minutes_ahead(self, rule->tally) + minutes_of(self, (double)amount) > budget;
 }
 
+/* Of the nodes that a tally counts already, those that the job is given, or could be. */
+static int64_t nodes_shared(const candidate *self, const tally *counted)
+{
+    const vacancy *available = self->ledger->available;
+    const demand *wanted = self->option->demand;
+    int64_t shared = 0;
+
+    if (!counted->nodes || self->held)
+        return counted->nodes ? placement_count_in(&self->held->nodes, counted->nodes) : 0;
+    if (wanted->exclusive || !bitset_overlaps(counted->nodes, available->partial))
+        return 0;
+    BITSET_FOR_EACH (n, counted->nodes)
+        shared += bitset_has(available->partial, n) && bitset_has(wanted->nodes, n) &&
+                  node_can_serve(self->ledger->site, wanted, n, &available->share[n]);
+    return shared;
+}
+
 static bool breaks(const candidate *self, const limit_rule *rule)
 {
     const int64_t amount = amount_of(self, rule->resource);
@@ -82,7 +102,8 @@ static bool breaks(const candidate *self, const limit_rule *rule)
     case MEASURE_RUNNING:
         return rule->tally->count >= rule->limit;
     case MEASURE_HELD:
-        return amount > 0 && rule->tally->count + amount > rule->limit;
+        return amount > 0 && rule->tally->count + amount > rule->limit &&
+               rule->tally->count + amount - nodes_shared(self, rule->tally) > rule->limit;
     case MEASURE_WALL_USED:
         return exceeds_budget(self, rule, 1);
     case MEASURE_MINUTES_USED:
@@ -99,12 +120,13 @@ static bool breaks(const candidate *self, const limit_rule *rule)
         return amount / most_nodes_of(self) > rule->limit;
     case MEASURE_JOB_LEAST_SIZE:
         /* A request only bounds the nodes, memory and billing of the allocation from below. */
-        return amount < rule->limit && (self->held || rule->resource == TRES_CPU || rule->resource >= TRES_GPU);
+        return amount < rule->limit &&
+               (self->held || self->at_submission || rule->resource == TRES_CPU || rule->resource >= TRES_GPU);
     }
     g_assert_not_reached();
 }
 
-reason ledger_check_start(const ledger *self, const live_job *job, const job_option *option, const tres_amounts *held,
+reason ledger_check_start(const ledger *self, const live_job *job, const job_option *option, const holding *held,
                           sim_time now)
 {
     if (!self->rules)
@@ -132,6 +154,45 @@ int32_t ledger_max_nodes(const ledger *self, const live_job *job, const job_opti
     return (int32_t)most;
 }
 
+bool ledger_nodes_in_hand(const ledger *self, const live_job *job, const demand *wanted, bitset *nodes)
+{
+    bool has_any = false;
+    if (!self->rules)
+        return false;
+    const rule_list *list = ledger_rules_in(self, job, wanted);
+
+    for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++)
+        if (rule->binds && rule->tally && rule->tally->nodes && rule->tally->count > 0) {
+            (has_any ? bitset_unite : bitset_assign)(nodes, rule->tally->nodes);
+            has_any = true;
+        }
+    return has_any;
+}
+
+const limit_rule *ledger_rule_behind(const ledger *self, const live_job *job, sim_time now)
+{
+    /* A rule that only an allocation would break is known by its reason alone. */
+    const limit_rule *likely = NULL;
+    for (int32_t i = 0; self->rules && i < job->option_count; i++) {
+        const rule_list *list = ledger_rules_in(self, job, job->options[i].demand);
+        const candidate judged = {.ledger = self, .job = job, .option = &job->options[i], .now = now};
+        for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
+            if (!rule->binds || rule->why != job->why)
+                continue;
+            if (breaks(&judged, rule))
+                return rule;
+            likely = likely ? likely : rule;
+        }
+    }
+    return likely;
+}
+
+bool ledger_counts_against(const ledger *self, const live_job *job, const limit_rule *rule)
+{
+    const bool holds_some = rule->resource < TRES_GPU || job->demand->requested.of[TRES_GPU] > 0;
+    return holds_some && rule_list_has_tally(ledger_rules_in(self, job, job->demand), rule->tally);
+}
+
 bool ledger_is_overdrawn(const ledger *self, const live_job *job, sim_time now)
 {
     if (!self->follows_usage || self->site->settings.enforce.safe)
@@ -144,15 +205,16 @@ bool ledger_is_overdrawn(const ledger *self, const live_job *job, sim_time now)
     return false;
 }
 
-/* The longest time limit that the rule leaves the job. */
-static sim_time longest_under(const candidate *self, const limit_rule *rule)
+/* The longest time limit that the rule leaves the job. Only MaxWall is heeded without DenyOnLimit. */
+static sim_time longest_under(const candidate *self, const limit_rule *rule, bool denies)
 {
     const int64_t amount = amount_of(self, rule->resource);
-    if (rule->measure == MEASURE_JOB_WALL)
+    const bool counts_minutes = rule->measure == MEASURE_JOB_MINUTES || rule->measure == MEASURE_MINUTES_USED ||
+                                rule->measure == MEASURE_MINUTES_AHEAD;
+
+    if (rule->measure == MEASURE_JOB_WALL || (denies && rule->measure == MEASURE_WALL_USED))
         return rule->limit;
-    if (rule->measure == MEASURE_JOB_MINUTES && amount > 0)
-        return MIN(rule->limit / amount, TIME_UNLIMITED) * MINUTE;
-    return TIME_UNLIMITED;
+    return denies && counts_minutes && amount > 0 ? MIN(rule->limit / amount, TIME_UNLIMITED) * MINUTE : TIME_UNLIMITED;
 }
 
 /* Whether the job would break the rule even with nothing else running, as DenyOnLimit asks. */
@@ -168,16 +230,16 @@ static bool breaks_alone(const candidate *self, const limit_rule *rule)
     return rule->measure >= MEASURE_JOB_WALL && breaks(self, rule);
 }
 
-static reason check_option(const ledger *self, const live_job *job, job_option *option, bool limit_was_given,
-                           int64_t new_jobs)
+static reason check_option(const ledger *self, const live_job *job, job_option *option, int64_t new_jobs)
 {
     const rule_list *list = ledger_rules_in(self, job, option->demand);
-    const candidate judged = {.ledger = self, .job = job, .option = option};
-    const sim_time shortest = limit_was_given ? job->time_min : 1;
+    const candidate judged = {.ledger = self, .job = job, .option = option, .at_submission = true};
+    const bool lacks_time_limit = self->run->workload->jobs[job->index].time_limit == NOT_GIVEN &&
+                                  self->site->partitions[option->demand->partition].default_time == NOT_GIVEN;
 
-    for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
-        const sim_time longest = rule->binds ? longest_under(&judged, rule) : TIME_UNLIMITED;
-        if (shortest > 0 && shortest <= longest && longest < option->time_limit)
+    for (const limit_rule *rule = list->rules; lacks_time_limit && rule < list->rules + list->count; rule++) {
+        const sim_time longest = rule->binds ? longest_under(&judged, rule, list->denies) : TIME_UNLIMITED;
+        if (longest > 0 && longest < option->time_limit)
             option->time_limit = (int32_t)longest;
     }
     for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++) {
@@ -188,7 +250,7 @@ static reason check_option(const ledger *self, const live_job *job, job_option *
     return REASON_NONE;
 }
 
-reason ledger_check_submission(const ledger *self, const live_job *job, job_option *options, bool limit_was_given)
+reason ledger_check_submission(const ledger *self, const live_job *job, job_option *options)
 {
     if (!self->rules)
         return REASON_NONE;
@@ -199,7 +261,7 @@ reason ledger_check_submission(const ledger *self, const live_job *job, job_opti
         return (reason)self->run->outcomes[job->array].reason;
 
     for (int32_t i = 0; i < job->option_count; i++) {
-        const reason why = check_option(self, job, &options[i], limit_was_given, new_jobs);
+        const reason why = check_option(self, job, &options[i], new_jobs);
         if (why != REASON_NONE)
             return why;
     }

@@ -35,7 +35,9 @@ typedef struct commitment {
 
 /* What one limit is held against, for one group, user or account. */
 typedef struct tally {
-    int64_t count; /* jobs, or a resource under MEASURE_HELD */
+    int64_t count;          /* jobs, or a resource under MEASURE_HELD */
+    uint32_t *jobs_on_node; /* these two only for a limit on nodes */
+    bitset *nodes;
     commitment ahead;
     usage_book *book; /* for the limits on past usage */
     uint32_t meter;
@@ -48,7 +50,10 @@ typedef struct limit_rule {
     int64_t limit; /* seconds for wall time, and minutes for resource-minutes */
     reason why;
     tally *tally;
-    bool binds; /* false if overruled */
+    bool binds;          /* false if overruled */
+    const char *name;    /* as sacctmgr has it */
+    int32_t qos;         /* its owner, or -1 */
+    int32_t association; /* its owner, or -1 */
 } limit_rule;
 
 /* In the order in which Slurm tests them. */

@@ -14,6 +14,7 @@ typedef struct accrual {
 struct ledger {
     const result *run;
     const cluster *site;
+    const vacancy *available;
     rule_book *rules; /* NULL if no limit is enforced */
     sim_time controller_start;
     bool follows_usage;
@@ -32,6 +33,14 @@ static inline const rule_list *ledger_rules_in(const ledger *self, const live_jo
 static inline sim_time ledger_bounded_limit(int32_t time_limit)
 {
     return time_limit == TIME_UNLIMITED ? (sim_time)365 * DAY : time_limit;
+}
+
+static inline bool rule_list_has_tally(const rule_list *list, const tally *counted)
+{
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->rules[i].tally == counted)
+            return true;
+    return false;
 }
 
 double ledger_seconds_ahead(const ledger *self, const tally *counted, sim_time now);

@@ -29,7 +29,19 @@ sim_time engine_open_nodes(const engine *self, const live_job *job, const demand
     return reservations_restrict(self->site, self->epoch, job->reservation, use, nodes, NULL);
 }
 
-reason engine_why_no_nodes(engine *self, const live_job *job, const job_option *option, const bitset *candidates)
+bool engine_choose_nodes(const engine *self, const live_job *job, const demand *wanted, const bitset *candidates,
+                         placement *nodes)
+{
+    if (self->ledger && !wanted->wants_most_nodes &&
+        ledger_nodes_in_hand(self->ledger, job, wanted, self->nodes_in_hand)) {
+        bitset_intersect(self->nodes_in_hand, candidates);
+        if (placer_choose(self->placer, wanted, self->nodes_in_hand, self->vacancy, nodes))
+            return true;
+    }
+    return placer_choose(self->placer, wanted, candidates, self->vacancy, nodes);
+}
+
+reason engine_why_no_nodes(const engine *self, const live_job *job, const job_option *option, const bitset *candidates)
 {
     const demand *wanted = option->demand;
     if (bitset_equal(candidates, wanted->nodes) || placer_might_fit(self->placer, wanted, candidates, NULL))
@@ -51,11 +63,11 @@ reason engine_limit_on_placement(const engine *self, const live_job *job, const 
     if (!self->ledger)
         return REASON_NONE;
     double billing = 0;
-    const tres_amounts held = tres_of_placement(self, option->demand->partition, nodes, &billing);
+    const holding held = holding_of(self, option->demand->partition, nodes, &billing);
     return ledger_check_start(self->ledger, job, option, &held, self->now);
 }
 
-reason engine_find_nodes(engine *self, const live_job *job, const job_option *option, const bitset *withheld,
+reason engine_find_nodes(const engine *self, const live_job *job, const job_option *option, const bitset *withheld,
                          placement *nodes)
 {
     const reason obstacle = option->barred != REASON_NONE ? option->barred : engine_limit_on(self, job, option);
@@ -69,7 +81,7 @@ reason engine_find_nodes(engine *self, const live_job *job, const job_option *op
     engine_open_nodes(self, job, wanted, use, candidates);
     if (withheld)
         bitset_subtract(candidates, withheld);
-    if (placer_choose(self->placer, wanted, candidates, self->vacancy, nodes))
+    if (engine_choose_nodes(self, job, wanted, candidates, nodes))
         return engine_limit_on_placement(self, job, option, nodes);
 
     if (withheld)

@@ -32,8 +32,8 @@ static job_index array_of(engine *self, job_index index)
         return NO_JOB;
     job_index first = index;
     for (job_index step = 1; step > 0;) {
-        const bool same = step <= first && rows[first - step].id == rows[index].id &&
-                          rows[first - step].array_task != NOT_GIVEN;
+        const bool same =
+            step <= first && rows[first - step].id == rows[index].id && rows[first - step].array_task != NOT_GIVEN;
         first -= same ? step : 0;
         step = same ? 2 * step : step / 2;
     }
@@ -122,21 +122,6 @@ static void hold_at_gate(engine *self, job_record *record, reason why)
         arrivals_job_over(self->arrivals, record->job.index, self->now);
 }
 
-/* The limits and the dependencies have the last word on a submission. */
-static reason last_checks(engine *self, live_job *waiting, reason *gate)
-{
-    if (self->ledger) {
-        const bool limit_was_given = self->run->workload->jobs[waiting->index].time_limit != NOT_GIVEN;
-        const reason refusal =
-            ledger_check_submission(self->ledger, waiting, (job_option *)waiting->options, limit_was_given);
-        if (refusal != REASON_NONE)
-            return refusal;
-    }
-    bool refused = false;
-    *gate = gates_submit(self->gates, waiting->index, self->now, &refused);
-    return refused ? *gate : REASON_NONE;
-}
-
 void submit_job(engine *self, job_index index, sim_time submit)
 {
     admitted_job verdict;
@@ -161,8 +146,8 @@ void submit_job(engine *self, job_index index, sim_time submit)
 
     job_record *record = record_for(self, index, submit, &verdict);
     live_job *waiting = &record->job;
-    reason gate = REASON_NONE;
-    const reason refusal = last_checks(self, waiting, &gate);
+    const reason refusal =
+        self->ledger ? ledger_check_submission(self->ledger, waiting, (job_option *)waiting->options) : REASON_NONE;
     if (refusal != REASON_NONE) {
         release_record(self, record);
         reject(self, index, refusal);
@@ -179,6 +164,7 @@ void submit_job(engine *self, job_index index, sim_time submit)
         self->decider->job_submitted(self->decider->state, waiting);
     if (self->watcher.job_submitted)
         self->watcher.job_submitted(self->watcher.context, self, waiting);
+    const reason gate = gates_submit(self->gates, index, self->now);
     if (gate == REASON_NONE)
         make_eligible(self, waiting);
     else

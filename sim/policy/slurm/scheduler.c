@@ -6,7 +6,7 @@ start_result scheduler_find_nodes(scheduler *self, const queue_entry *entry, con
     demand room;
     const preemptor attacker = {entry->job, engine_demand_within_limits(self->state, entry->job, option, &room),
                                 entry->priority};
-    const bool is_free = placer_choose(self->placer, attacker.wanted, candidates, engine_vacancy(self->state), nodes);
+    const bool is_free = engine_choose_nodes(self->state, entry->job, attacker.wanted, candidates, nodes);
     if (!is_free && !(self->preemption && preemption_choose(self->preemption, &attacker, candidates, nodes)))
         return START_NO_ROOM;
 
