@@ -20,6 +20,8 @@ const char *idle_cause_text(idle_cause cause); /* "no demand", "held for a plann
 
 /* Each array adds up to the whole. */
 typedef struct causes {
+    sim_time
+        step; /* the state was looked at this often; above 1 the split is an estimate, though the totals are exact */
     int64_t wait_seconds[REASON_COUNT];
     int64_t idle_cpu_seconds[IDLE_CAUSE_COUNT];
     int64_t idle_gpu_seconds[IDLE_CAUSE_COUNT];

@@ -2,6 +2,7 @@ analysis_sources = files(
   'account_parts.c',
   'bill.c',
   'causes.c',
+  'causes_output.c',
   'census.c',
   'charts/chart.c',
   'charts/heat_map.c',

@@ -1,8 +1,8 @@
 #include "models/cluster/cluster.h"
 
 #include "models/base/hostlist.h"
-#include "models/cluster/route.h"
 #include "models/cluster/cluster_build.h"
+#include "models/cluster/route.h"
 
 struct cluster_index {
     GHashTable *nodes;    /* name to index plus one */
@@ -167,4 +167,12 @@ void cluster_append_spans(const cluster *self, const node_span *spans, uint32_t 
         for (int32_t offset = 0; offset < spans[i].node_count; offset++)
             g_ptr_array_add(hosts, self->nodes[spans[i].first_node + offset].name);
     hostlist_append(out, (const char *const *)hosts->pdata, hosts->len);
+}
+
+char *cluster_tres_name(const cluster *self, tres_kind kind)
+{
+    static const char *const plain[] = {"cpu", "mem", "node", "billing", "gres/gpu"};
+    if (kind < TRES_FIRST_GPU_TYPE)
+        return g_strdup(plain[kind]);
+    return g_strconcat("gres/gpu:", self->gpu_types[kind - TRES_FIRST_GPU_TYPE], NULL);
 }

@@ -172,3 +172,6 @@ void cluster_sum_spans(const cluster *self, const node_span *spans, uint32_t cou
 
 /* What `held` costs an hour in a partition, not truncated and before any UsageFactor. */
 double cluster_billing(const cluster *self, int32_t partition_index, const tres_amounts *held);
+
+/* "cpu", "gres/gpu:v100": a resource as Slurm names it. Release with g_free. */
+char *cluster_tres_name(const cluster *self, tres_kind kind);

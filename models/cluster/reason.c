@@ -24,3 +24,8 @@ bool reason_from_text(const char *text, reason *why)
     }
     return false;
 }
+
+bool reason_is_limit(reason why)
+{
+    return why >= REASON_ASSOC_MAX_JOBS && why <= REASON_QOS_MIN_GPU;
+}

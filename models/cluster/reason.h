@@ -13,5 +13,7 @@ typedef enum reason {
 } reason;
 
 const char *reason_text(reason why);
+/* Whether it names a limit of an association or a QOS. */
+bool reason_is_limit(reason why);
 /* False if no reason has that text. */
 bool reason_from_text(const char *text, reason *why);

@@ -1,22 +1,28 @@
 #include "analysis/summary.h"
+#include "analysis/causes_output.h"
 #include "analysis/json.h"
-#include "analysis/result_file.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/replaying.h"
+#include "sim/replay/causes.h"
 
-static void print_json(const result *run, grouping by)
+static void print_json(const result *run, grouping by, const causes *found)
 {
     g_autoptr(json_t) root = summary_json(run);
     if (by != BY_PARTITION)
         json_put(json_object_get(root, "by"), grouping_name(by), summary_groups_json(run, by));
+    if (found)
+        json_put(root, "causes", causes_json(found));
     json_print(root, stdout);
 }
 
-static void print_text(const result *run, grouping by)
+static void print_text(const result *run, grouping by, const causes *found)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     summary_append_text(run, text);
     if (by != BY_PARTITION)
         summary_append_groups(run, by, g_string_append_c(text, '\n'));
+    if (found)
+        causes_append_text(found, text);
     fputs(text->str, stdout);
 }
 
@@ -26,24 +32,30 @@ bool command_summary(int argc, char **argv, GError **error)
         .operands = "RUN.h5",
         .summary = "Prints a run's waits and utilisation, and all that was skipped, cut or rejected.",
         .examples = "  qwhatif summary run.h5\n"
+                    "  qwhatif summary run.h5 --causes\n"
                     "  qwhatif summary run.h5 --by account --json\n",
         .min_operands = 1,
         .max_operands = 1,
     };
     gboolean as_json = FALSE;
+    gboolean with_causes = FALSE;
     g_autofree char *by_name = NULL;
+    g_autofree char *plugin = NULL;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
         {"by", 0, 0, G_OPTION_ARG_FILENAME, &by_name, "Also by pool, qos, account, user, size or length", "GROUP"},
+        {"causes", 0, 0, G_OPTION_ARG_NONE, &with_causes, "Split waiting time by reason and idle time by cause", NULL},
+        PLUGIN_OPTION(&plugin),
         {0},
     };
     g_auto(GStrv) operands = cli_parse(argc, argv, &help, (const GOptionEntry *[]){options, NULL}, error);
     grouping by = BY_PARTITION;
     if (!operands || (by_name && !grouping_parse(by_name, &by, error)))
         return false;
-    g_autoptr(result) run = result_file_read(operands[0], error);
-    if (!run)
+    g_autoptr(result) run = read_result_to_replay(operands[0], plugin, error);
+    causes found;
+    if (!run || (with_causes && !causes_find(run, &found, NULL, error)))
         return false;
-    (as_json ? print_json : print_text)(run, by);
+    (as_json ? print_json : print_text)(run, by, with_causes ? &found : NULL);
     return true;
 }

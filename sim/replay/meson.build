@@ -2,6 +2,15 @@ replay_sources = files(
   'full_report.c',
   'narration.c',
   'sentences.c',
+  'causes.c',
+  'idle_causes.c',
+  'moment.c',
+  'moment_text.c',
+  'obstacles.c',
+  'replay.c',
+  'standing.c',
+  'story.c',
+  'story_text.c',
 )
 
 replay_uses = [policy, analysis]

@@ -1,0 +1,13 @@
+/* What the commands that replay a result share. */
+#pragma once
+
+#include "models/cluster/result.h"
+
+/* The option by which a user names the plugin that a result was made with. `path` is a char ** to free. */
+#define PLUGIN_OPTION(path)                                                                                            \
+    {                                                                                                                  \
+        "policy", 0, 0, G_OPTION_ARG_FILENAME, path, "The plugin that the run used, to replay it with", "PATH"         \
+    }
+
+/* Reads a result. A file never gets to load code by itself: a plugin runs only if `plugin_path` names it. */
+result *read_result_to_replay(const char *path, const char *plugin_path, GError **error);

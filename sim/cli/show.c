@@ -1,0 +1,71 @@
+#include "sim/cli/cli.h"
+#include "sim/cli/replaying.h"
+#include "sim/replay/moment.h"
+#include "workloads/shaping.h"
+
+#include <stdio.h>
+
+typedef struct view {
+    const char *name;
+    void (*append)(const moment *self, GString *out);
+} view;
+
+static const view *view_named(const char *name, GError **error)
+{
+    static const view views[] = {
+        {"queue", moment_append_squeue},
+        {"nodes", moment_append_sinfo},
+        {"share", moment_append_sshare},
+        {"priority", moment_append_sprio},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
+        if (g_ascii_strcasecmp(name, views[i].name) == 0)
+            return &views[i];
+    fail_usage(error, "cannot show '%s'; choose queue, nodes, share or priority", name);
+    return NULL;
+}
+
+/* The site's Epoch setting can date a workload that has no dates of its own. */
+static bool parse_moment(const result *run, const char *text, sim_time *time, GError **error)
+{
+    workload dated = *run->workload;
+    dated.epoch = result_epoch(run);
+    return workload_moment_parse(&dated, text, time, error);
+}
+
+bool command_show(int argc, char **argv, GError **error)
+{
+    static const command_help help = {
+        .operands = "RUN.h5 queue|nodes|share|priority --at TIME",
+        .summary = "Prints one moment of a run as squeue, sinfo, sshare -l or sprio -l would.",
+        .examples = "  qwhatif show run.h5 queue --at 36h\n"
+                    "  qwhatif show run.h5 share --at 2024-03-01T12:00\n",
+        .min_operands = 2,
+        .max_operands = 2,
+    };
+    g_autofree char *at = NULL;
+    g_autofree char *plugin = NULL;
+    const GOptionEntry options[] = {
+        {"at", 0, 0, G_OPTION_ARG_FILENAME, &at, "Seconds on the workload's clock, a duration or a date", "TIME"},
+        PLUGIN_OPTION(&plugin),
+        {0},
+    };
+    g_auto(GStrv) operands = cli_parse(argc, argv, &help, (const GOptionEntry *[]){options, NULL}, error);
+    const view *chosen = operands ? view_named(operands[1], error) : NULL;
+    if (chosen && !at)
+        return fail_usage(error, "say which moment to show, as in --at 3600 or --at 2d");
+    g_autoptr(result) run = chosen ? read_result_to_replay(operands[0], plugin, error) : NULL;
+    sim_time time = 0;
+    if (!run || !parse_moment(run, at, &time, error))
+        return false;
+    g_autoptr(moment) then = moment_at(run, time, error);
+    if (!then)
+        return false;
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    chosen->append(then, text);
+    fputs(text->str, stdout);
+    if (chosen->append == moment_append_sprio && !run_has_priority_factors(run))
+        fputs("This run has no priority factors: they need the slurm policy and priority/multifactor.\n", stderr);
+    return true;
+}

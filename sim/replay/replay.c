@@ -1,0 +1,155 @@
+#include "sim/replay/replay.h"
+
+#include "sim/policy/simulate.h"
+
+#include <string.h>
+
+typedef struct session {
+    replay view;
+    const replay_tool *tool;
+    uint32_t attempts_begun;
+    job_index departure; /* the first job that left the stored schedule, or NO_JOB */
+} session;
+
+bool run_follows_slurm(const result *run)
+{
+    return strcmp(run->options.policy, "slurm") == 0;
+}
+
+bool run_has_priority_factors(const result *run)
+{
+    return run_follows_slurm(run) && run->cluster->settings.priority.multifactor;
+}
+
+static session *enter(void *context, const engine *state)
+{
+    session *self = context;
+    replay *view = &self->view;
+
+    view->engine = state;
+    view->now = engine_now(state);
+    if (self->tool->keeps_usage && !view->usage)
+        view->usage = fair_share_new(view->stored->accounts, &view->site->settings.priority,
+                                     engine_controller_start(state), engine_epoch(state));
+    return self;
+}
+
+static void remember(session *self, const live_job *job)
+{
+    GPtrArray *jobs = self->view.jobs;
+    if (job->slot >= jobs->len)
+        g_ptr_array_set_size(jobs, (gint)job->slot + 1);
+    jobs->pdata[job->slot] = (live_job *)job;
+}
+
+static void on_submitted(void *context, const engine *state, const live_job *job)
+{
+    session *self = enter(context, state);
+    remember(self, job);
+    if (self->tool->job_submitted)
+        self->tool->job_submitted(self->tool->context, &self->view, job);
+}
+
+static bool starts_as_stored(const replay *view, const live_job *job)
+{
+    if (job->attempt >= view->stored->attempt_count)
+        return false;
+    const attempt *row = &view->stored->attempts[job->attempt];
+    const placement nodes = engine_placement_of(view->engine, job);
+    return row->job == job->index && row->start == job->start && row->span_count == nodes.span_count &&
+           memcmp(&view->stored->spans[row->first_span], nodes.spans, nodes.span_count * sizeof(node_span)) == 0;
+}
+
+/* False once the replay has left the stored schedule. */
+static bool stays_on_course(session *self, const live_job *job, bool matches)
+{
+    if (!matches && self->departure == NO_JOB)
+        self->departure = job->index;
+    return self->departure == NO_JOB;
+}
+
+static double usage_rate(const replay *view, const live_job *job)
+{
+    return view->stored->attempts[job->attempt].billing * view->site->qos[job->qos].usage_factor;
+}
+
+static void on_started(void *context, const engine *state, const live_job *job)
+{
+    session *self = enter(context, state);
+    const replay *view = &self->view;
+
+    if (!stays_on_course(self, job, starts_as_stored(view, job)))
+        return;
+    remember(self, job);
+    self->attempts_begun++;
+    if (self->tool->job_starts)
+        self->tool->job_starts(self->tool->context, view, job);
+    if (view->usage)
+        fair_share_job_started(view->usage, job->association, usage_rate(view, job), view->now);
+}
+
+static void on_stopped(void *context, const engine *state, const live_job *job)
+{
+    session *self = enter(context, state);
+    const replay *view = &self->view;
+    const bool matches = self->departure == NO_JOB && view->stored->attempts[job->attempt].end == view->now;
+
+    if (stays_on_course(self, job, matches) && view->usage)
+        fair_share_job_stopped(view->usage, job->association, usage_rate(view, job), job->start, view->now);
+}
+
+static void on_planned(void *context, G_GNUC_UNUSED const engine *state, const live_job *job, sim_time start,
+                       const placement *nodes)
+{
+    const replay_tool *tool = ((session *)context)->tool;
+    tool->job_planned(tool->context, job, start, nodes);
+}
+
+static bool on_second_done(void *context, const engine *state, sim_time next)
+{
+    session *self = enter(context, state);
+    const result *stored = self->view.stored;
+
+    if (self->departure == NO_JOB && self->attempts_begun < stored->attempt_count &&
+        stored->attempts[self->attempts_begun].start < next)
+        self->departure = stored->attempts[self->attempts_begun].job;
+    return self->departure == NO_JOB && self->tool->second_done(self->tool->context, &self->view, next);
+}
+
+bool replay_run(const result *stored, const replay_tool *tool, GError **error)
+{
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+    g_autoptr(bitset) scratch_nodes = bitset_new(stored->cluster->node_count);
+    session self = {
+        .view = {.stored = stored,
+                 .site = stored->cluster,
+                 .jobs = jobs,
+                 .terms = multifactor_new(stored->cluster, stored->accounts),
+                 .scratch_nodes = scratch_nodes},
+        .tool = tool,
+        .departure = NO_JOB,
+    };
+    const observer watcher = {
+        .context = &self,
+        .job_submitted = on_submitted,
+        .job_started = on_started,
+        .job_stopped = on_stopped,
+        .job_planned = tool->job_planned ? on_planned : NULL,
+        .second_done = on_second_done,
+        .thorough_from = tool->thorough_from,
+        .thorough_until = tool->thorough_until,
+    };
+    g_autoptr(result) again = simulate(stored->cluster, stored->workload, &stored->options, &watcher, error);
+
+    multifactor_free(self.view.terms);
+    fair_share_free(self.view.usage);
+    if (!again)
+        return false;
+    if (self.departure == NO_JOB)
+        return true;
+    return fail(error,
+                "the replay does not reproduce the stored schedule: it departs from it at job %s. The file was "
+                "changed, or written by a release or a plugin that decides differently; make it again with "
+                "'qwhatif run'",
+                job_id_text(&stored->workload->jobs[self.departure]).text);
+}

@@ -1,0 +1,66 @@
+#include "sim/replay/standing.h"
+
+static priority_inputs inputs_of(const live_job *job, const job_option *option)
+{
+    return (priority_inputs){
+        .requested = &option->demand->requested,
+        .partition = option->demand->partition,
+        .qos = job->qos,
+        .association = job->association,
+        .time_limit = option->time_limit,
+        .nice = job->nice,
+    };
+}
+
+static sim_time age_of(const replay *state, const live_job *job, sim_time when)
+{
+    return fair_share_last_tick(state->usage, when) - job->accrues_from;
+}
+
+job_priority priority_of(const replay *state, const live_job *job, const job_option *option, sim_time when)
+{
+    const priority_settings *rules = &state->site->settings.priority;
+    const priority_inputs inputs = inputs_of(job, option);
+    const double factor = fair_share_factors(state->usage, when)[job->association];
+    const sim_time age = age_of(state, job, when);
+    job_priority found = {
+        .partition = inputs.partition,
+        .nice = job->nice,
+        .age = multifactor_age_term(rules, age),
+        .fair_share = (double)rules->weight_fair_share * factor,
+        .fixed = multifactor_fixed_terms(state->terms, &inputs),
+    };
+    found.total = multifactor_priority(rules, found.fixed.sum, factor, age);
+    for (int kind = 0; found.fixed.tres != 0 && kind < TRES_COUNT; kind++)
+        found.tres.of[kind] = multifactor_tres_term(state->terms, &inputs, (tres_kind)kind);
+    return found;
+}
+
+static sim_time next_start(const result *stored, job_index index, sim_time when)
+{
+    const attempt *run = result_first_attempt(stored, index);
+    while (run && run->start < when)
+        run = result_next_attempt(stored, run);
+    return run ? run->start : SIM_NEVER;
+}
+
+queue_rank queue_rank_of(const replay *state, const live_job *job, const job_option *option, sim_time when)
+{
+    queue_rank rank = {.submit = job->submit, .job = job->index};
+
+    if (run_has_priority_factors(state->stored))
+        rank.precedence = priority_of(state, job, option, when).total;
+    else if (run_follows_slurm(state->stored))
+        rank.precedence = -((int64_t)job->ordinal + job->nice);
+    else if (state->stored->options.order)
+        rank.precedence = -next_start(state->stored, job->index, when);
+    return rank;
+}
+
+const job_option *first_open_option(const live_job *job)
+{
+    for (int32_t i = 0; i < job->option_count; i++)
+        if (job->options[i].barred == REASON_NONE)
+            return &job->options[i];
+    return &job->options[0];
+}

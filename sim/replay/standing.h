@@ -1,0 +1,38 @@
+/* Where a waiting job stands in the queue of a replay. */
+#pragma once
+
+#include "sim/replay/replay.h"
+
+/* Each term is weight times factor, as `sprio` prints it. */
+typedef struct job_priority {
+    int32_t partition;
+    int32_t nice;
+    uint32_t total;
+    double age;
+    double fair_share;
+    fixed_terms fixed;
+    tres_weights tres; /* the parts of fixed.tres */
+} job_priority;
+
+/* As of the last tick at or before `when`, or of the job's submission if that is later. Needs a run with priority
+ * factors and a tool that keeps usage. */
+job_priority priority_of(const replay *state, const live_job *job, const job_option *option, sim_time when);
+
+/* A job's place in one partition's queue. Under an order that only the policy knows, the order of starts stands in. */
+typedef struct queue_rank {
+    int64_t precedence;
+    sim_time submit;
+    job_index job;
+} queue_rank;
+
+queue_rank queue_rank_of(const replay *state, const live_job *job, const job_option *option, sim_time when);
+
+static inline bool queue_rank_is_ahead(const queue_rank *a, const queue_rank *b)
+{
+    if (a->precedence != b->precedence)
+        return a->precedence > b->precedence;
+    return a->submit != b->submit ? a->submit < b->submit : a->job < b->job;
+}
+
+/* The first partition that the job is not barred from, else the first that it names. */
+const job_option *first_open_option(const live_job *job);

@@ -1,0 +1,177 @@
+#include "sim/replay/story.h"
+
+#include "sim/replay/obstacles.h"
+
+#include <string.h>
+
+enum {
+    /* A job that never starts is watched closely only for so long, since close watching is slow. */
+    WATCH_WITHOUT_START = DAY,
+};
+
+typedef struct narrator {
+    story *story;
+    const live_job *job;    /* while it waits or runs */
+    sim_time planned_start; /* announced in this second */
+    sim_time last_second;
+} narrator;
+
+static stretch *open_stretch(const story *self)
+{
+    stretch *last = self->stretches->len ? &g_array_index(self->stretches, stretch, self->stretches->len - 1) : NULL;
+    return last && last->to == SIM_NEVER ? last : NULL;
+}
+
+static void close_stretch(const story *self, sim_time now)
+{
+    stretch *current = open_stretch(self);
+    if (current)
+        current->to = now;
+}
+
+static void read_priority(story *self, const replay *state, const live_job *job, const job_option *option)
+{
+    if (!state->usage)
+        return;
+    const priority_reading reading = {
+        .time = state->now,
+        .is_start = job->phase == PHASE_RUNNING,
+        .priority = priority_of(state, job, option, state->now),
+    };
+    g_array_append_val(self->priorities, reading);
+}
+
+static void job_submitted(void *context, const replay *state, const live_job *job)
+{
+    narrator *self = context;
+    if (job->index != self->story->job)
+        return;
+    self->job = job;
+    for (int32_t i = 0; i < job->option_count; i++)
+        read_priority(self->story, state, job, &job->options[i]);
+}
+
+static void job_starts(void *context, const replay *state, const live_job *job)
+{
+    narrator *self = context;
+    if (job->index != self->story->job)
+        return;
+    self->job = job;
+    close_stretch(self->story, state->now);
+    if (state->now > state->stored->outcomes[job->index].submit)
+        read_priority(self->story, state, job, &(job_option){.demand = job->demand, .time_limit = job->time_limit});
+}
+
+static void job_planned(void *context, const live_job *job, sim_time start, G_GNUC_UNUSED const placement *nodes)
+{
+    narrator *self = context;
+    if (job->index == self->story->job)
+        self->planned_start = MIN(self->planned_start, start);
+}
+
+static void follow_wait(narrator *self, const replay *state)
+{
+    stretch *current = open_stretch(self->story);
+
+    if (!current || current->why != self->job->why) {
+        close_stretch(self->story, state->now);
+        const stretch next = {
+            .from = state->now,
+            .to = SIM_NEVER,
+            .why = self->job->why,
+            .obstacle = describe_obstacle(state, self->job),
+            .planned_start = SIM_NEVER,
+        };
+        g_array_append_val(self->story->stretches, next);
+        current = open_stretch(self->story);
+    }
+    if (current->planned_start == SIM_NEVER)
+        current->planned_start = self->planned_start;
+}
+
+static bool second_done(void *context, const replay *state, sim_time next)
+{
+    narrator *self = context;
+
+    if (self->job && (self->job->index != self->story->job || self->job->phase == PHASE_GONE)) {
+        close_stretch(self->story, state->now);
+        return false;
+    }
+    if (self->job && self->job->phase != PHASE_RUNNING)
+        follow_wait(self, state);
+    self->planned_start = SIM_NEVER;
+    return next <= self->last_second;
+}
+
+static void clear_stretch(void *data)
+{
+    g_free(((stretch *)data)->obstacle);
+}
+
+story *story_of(const result *run, job_index index, GError **error)
+{
+    const job_outcome *outcome = &run->outcomes[index];
+    const attempt *last = result_last_attempt(run, index);
+    g_autoptr(story) self = g_new(story, 1);
+    *self = (story){
+        .run = run,
+        .job = index,
+        .stretches = g_array_new(false, false, sizeof(stretch)),
+        .priorities = g_array_new(false, false, sizeof(priority_reading)),
+    };
+    g_array_set_clear_func(self->stretches, clear_stretch);
+    if (outcome->state == STATE_REJECTED)
+        return g_steal_pointer(&self);
+
+    const bool ends_running = last && outcome->state != STATE_PENDING;
+    const sim_time last_wait_begins = last                             ? last->end
+                                      : outcome->eligible != SIM_NEVER ? outcome->eligible
+                                                                       : outcome->submit;
+    narrator teller = {
+        .story = self, .planned_start = SIM_NEVER, .last_second = ends_running ? last->start : SIM_NEVER};
+    const replay_tool tool = {
+        .context = &teller,
+        .second_done = second_done,
+        .job_submitted = job_submitted,
+        .job_starts = job_starts,
+        .job_planned = job_planned,
+        .thorough_from = outcome->submit,
+        .thorough_until = ends_running ? last->start + 1 : last_wait_begins + WATCH_WITHOUT_START,
+        .keeps_usage = run_has_priority_factors(run),
+    };
+    return replay_run(run, &tool, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void story_free(story *self)
+{
+    if (!self)
+        return;
+    g_array_unref(self->stretches);
+    g_array_unref(self->priorities);
+    g_free(self);
+}
+
+bool story_find_job(const result *run, const char *id, job_index *index, uint32_t *namesakes, GError **error)
+{
+    const workload *jobs = run->workload;
+    const int64_t number = g_ascii_strtoll(id, NULL, 10);
+    job_index relative = NO_JOB;
+    uint32_t matches = 0;
+
+    for (job_index i = jobs->job_count; i-- > 0;) {
+        if (jobs->jobs[i].id != number)
+            continue;
+        relative = i;
+        if (strcmp(job_id_text(&jobs->jobs[i]).text, id) == 0) {
+            *index = i;
+            matches++;
+        }
+    }
+    *namesakes = matches > 0 ? matches - 1 : 0;
+    if (matches > 0)
+        return true;
+    if (relative != NO_JOB && jobs->jobs[relative].array_task != NOT_GIVEN)
+        return fail(error, "there is no job '%s'; name one task of that array, such as %s", id,
+                    job_id_text(&jobs->jobs[relative]).text);
+    return fail(error, "there is no job '%s' in this run; 'qwhatif export --format csv' lists the ids", id);
+}
