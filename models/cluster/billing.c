@@ -1,27 +1,24 @@
 /* What an allocation adds up to, and what it costs. */
 #include "models/cluster/cluster.h"
 
-static void add_typed_gpus(const cluster *self, const node_span *span, tres_amounts *total)
+static inline void add_span(const cluster *self, const node_span *span, tres_amounts *total)
 {
-    for (int32_t i = span->first_node; i < span->first_node + span->node_count; i++)
+    const int64_t nodes = span->node_count;
+    const int32_t gpus = node_share_gpus(&span->each);
+    total->of[TRES_NODE] += nodes;
+    total->of[TRES_CPU] += nodes * span->each.cpus;
+    total->of[TRES_MEM] += nodes * span->each.mem_mib;
+    total->of[TRES_GPU] += nodes * gpus;
+    for (int32_t i = span->first_node; gpus && i < span->first_node + span->node_count; i++)
         for (int slot = 0; slot < MAX_GPU_TYPES_PER_NODE; slot++)
-            if (span->each.gpus[slot])
-                total->of[TRES_FIRST_GPU_TYPE + self->nodes[i].gpu_types[slot]] += span->each.gpus[slot];
+            total->of[TRES_FIRST_GPU_TYPE + self->nodes[i].gpu_types[slot]] += span->each.gpus[slot];
 }
 
 void cluster_sum_spans(const cluster *self, const node_span *spans, uint32_t count, tres_amounts *total)
 {
     *total = (tres_amounts){{0}};
-    for (const node_span *span = spans; count > 0; span++, count--) {
-        const int64_t nodes = span->node_count;
-        const int32_t gpus = node_share_gpus(&span->each);
-        total->of[TRES_NODE] += nodes;
-        total->of[TRES_CPU] += nodes * span->each.cpus;
-        total->of[TRES_MEM] += nodes * span->each.mem_mib;
-        total->of[TRES_GPU] += nodes * gpus;
-        if (gpus)
-            add_typed_gpus(self, span, total);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        add_span(self, &spans[i], total);
 }
 
 double cluster_billing(const cluster *self, int32_t partition_index, const tres_amounts *held)
@@ -41,4 +38,11 @@ double cluster_billing(const cluster *self, int32_t partition_index, const tres_
             sum += term;
     }
     return largest + sum;
+}
+
+void cluster_sum_nodes(const cluster *self, const bitset *nodes, tres_amounts *total)
+{
+    *total = (tres_amounts){{0}};
+    BITSET_FOR_EACH(i, nodes)
+        add_span(self, &(node_span){i, 1, self->nodes[i].size}, total);
 }

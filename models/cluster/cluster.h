@@ -9,6 +9,7 @@
 
 enum {
     MAX_NODES = 1000000,
+    MAX_POOLS = 1000,
     MAX_PARTITIONS = 1000,
     MAX_QOS = 1000,
 };
@@ -169,6 +170,8 @@ void cluster_append_spans(const cluster *self, const node_span *spans, uint32_t 
 
 /* The totals of an allocation, with TRES_BILLING left at 0. */
 void cluster_sum_spans(const cluster *self, const node_span *spans, uint32_t count, tres_amounts *total);
+/* Likewise, of whole nodes. */
+void cluster_sum_nodes(const cluster *self, const bitset *nodes, tres_amounts *total);
 
 /* What `held` costs an hour in a partition, not truncated and before any UsageFactor. */
 double cluster_billing(const cluster *self, int32_t partition_index, const tres_amounts *held);

@@ -78,6 +78,12 @@ const conf_line *conf_entries(const conf_line *self, const char *key);
 GStrv conf_words(const conf_line *self, const char *key);
 GStrv conf_split(const char *text); /* never NULL */
 
+/* Fills in the number, real and is_date of a pair from its option and text. */
+bool conf_parse_value(conf_pair *pair, GError **error);
+
+/* The position of `word` among choices such as "a|b=alias|c", or -1. */
+int conf_find_choice(const char *choices, const char *word);
+
 /* Sets *error and returns false. The message begins with the file and line, or with the --set option. */
 bool conf_fail(GError **error, const conf_place *place, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

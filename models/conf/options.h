@@ -29,6 +29,9 @@ typedef enum option_scope {
     IN_ENFORCE = 1 << 19,
     IN_QOS_FLAGS = 1 << 20,
     IN_RESERVATION_FLAGS = 1 << 21,
+    IN_ASSOCIATION = IN_ACCOUNT | IN_USER,
+    IN_LIMIT_OWNER = IN_ASSOCIATION | IN_QOS,
+    IN_ANY_LINE = IN_SCHEDULER_PARAMETERS - 1,
     IN_ANY_SCOPE = (1 << 22) - 1,
 } option_scope;
 
@@ -69,9 +72,9 @@ typedef struct option {
     option_status status;
     const char *fallback; /* the default, as it would be written; NULL if there is none */
     const char *meaning;
-    int64_t least;
+    int64_t least;       /* on a TYPE_REAL, 1 means above zero */
     int64_t most;        /* 0 is the type's own bound */
-    const char *choices; /* "a|b=alias|c"; if NOT_MODELLED, the values that change nothing */
+    const char *choices; /* "a|b=alias|c"; on what is not modelled, the values that change nothing */
     option_scope entries;
 } option;
 
@@ -80,8 +83,11 @@ const option *option_table(size_t *count);
 /* By its name or an older one, in any letter case. NULL if there is none. */
 const option *option_find(uint32_t scopes, const char *name);
 
+/* The TYPE_NAME option that begins the lines of a scope, or NULL. */
+const option *option_head(uint32_t scopes);
+
 /* Whether Slurm knows a key that has nothing to do with scheduling, such as SlurmctldLogFile. */
 bool option_is_irrelevant(uint32_t scopes, const char *name);
 
-/* The known key of which `name` is likely a misspelling, or NULL. Release with g_free. */
-char *option_suggest(uint32_t scopes, const char *name);
+/* The known key of which `name` is likely a misspelling, or NULL. */
+const char *option_suggest(uint32_t scopes, const char *name);

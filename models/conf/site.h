@@ -4,6 +4,13 @@
 
 #include "models/cluster/cluster.h"
 
+enum {
+    SITE_MAX_LINE_LENGTH = 1 << 20,
+    SITE_MAX_BYTES = 64 << 20, /* of all its files together */
+    SITE_MAX_FILES = 1000,
+    SITE_MAX_INCLUDE_DEPTH = 16,
+};
+
 typedef struct site_file {
     char *name; /* "slurm.conf", "accounts.cfg", or an included file as its Include line names it */
     char *text;
@@ -13,6 +20,7 @@ typedef struct site_source {
     char *label;          /* the preset's name or the path, for messages */
     GPtrArray *files;     /* of site_file */
     GPtrArray *overrides; /* of --set lines, applied in order */
+    char *main_path;      /* of slurm.conf on this machine, for errors only; may be NULL */
 } site_source;
 
 site_source *site_source_new(const char *label);
@@ -24,6 +32,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(site_source, site_source_free)
 void site_source_add_file(site_source *self, const char *name, const char *text);
 void site_source_add_override(site_source *self, const char *line);
 
+/* NULL if there is none. */
+const site_file *site_source_find_file(const site_source *self, const char *name);
+/* Where the user would find one of its files. Release with g_free. */
+char *site_source_path(const site_source *self, const char *name);
+
 /* `site` is a site folder, a slurm.conf or a preset's name. Follows includes. */
 site_source *site_source_open(const char *site, GError **error);
 
@@ -33,5 +46,6 @@ site_source *site_source_bare_pool(int64_t processors, bool node_for_each);
 
 cluster *cluster_from_source(const site_source *source, GError **error);
 
-/* slurm.conf as it would read with the overrides written into it. */
+/* slurm.conf as it would read with the overrides written into it: without comments, with includes in place, and a
+ * setting, node list or partition to a line. Lines that no override touches come out the same with or without. */
 char *site_source_effective_conf(const site_source *self, GError **error);

@@ -1,0 +1,44 @@
+/* Each reader adds one kind of file to a document. */
+#pragma once
+
+#include "models/conf/document.h"
+
+/* What a file holds. Files are read in this order. */
+typedef enum file_role {
+    ROLE_CONF,
+    ROLE_CONFIG_REPORT, /* scontrol show config */
+    ROLE_NODES,         /* scontrol show node */
+    ROLE_PARTITIONS,    /* scontrol show partition */
+    ROLE_RESERVATIONS,  /* scontrol show res */
+    ROLE_QOS,           /* sacctmgr show qos */
+    ROLE_ACCOUNTS,      /* sacctmgr dump, or sacctmgr show assoc */
+    ROLE_EVENTS,        /* sacctmgr show event */
+    ROLE_USAGE,         /* sshare */
+    ROLE_NONE,
+} file_role;
+
+/* The name that a site folder gives to the file of a role, or NULL. */
+const char *file_role_name(file_role role);
+/* By that name, else by the start of the text. Usage is only ever taken by name: it changes the result of a replay. */
+file_role file_role_of(const char *name, const char *text);
+/* The role of scontrol's output by its first record, or ROLE_NONE. */
+file_role scontrol_role(const char *text);
+
+bool read_slurm_conf(document *self, const site_file *file, GError **error);
+/* One line of that syntax. One from #SIM or --set goes to the document's edits. */
+bool read_conf_line(document *self, const char *text, const conf_place *place, GError **error);
+
+/* Any of scontrol's outputs, or several in one file, in either layout. */
+bool read_scontrol(document *self, const site_file *file, GError **error);
+/* For when scontrol's nodes come without its partitions. */
+bool read_partitions_from_nodes(document *self, const site_file *file, GError **error);
+
+bool is_sacctmgr_dump(const char *text);
+bool read_sacctmgr_dump(document *self, const site_file *file, GError **error);
+
+bool read_qos_table(document *self, const site_file *file, GError **error);
+bool read_association_table(document *self, const site_file *file, GError **error);
+bool read_event_table(document *self, const site_file *file, GError **error);
+bool read_usage_table(document *self, const site_file *file, GError **error);
+/* The role of one of those tables by its header, or ROLE_NONE. */
+file_role table_role(const char *text);
