@@ -40,6 +40,7 @@ models_sources = files(
   'conf/read_scontrol.c',
   'conf/read_site.c',
   'conf/read_tables.c',
+  'conf/shape_pools.c',
   'conf/site.c',
   'conf/site_open.c',
   'conf/table.c',

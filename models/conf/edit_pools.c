@@ -1,4 +1,4 @@
-/* Pools: naming, adding, resizing and removing them, and making them up for the nodes that are in none. */
+/* Edits of pools: naming, adding, resizing and removing them. */
 #include "models/base/hostlist.h"
 #include "models/conf/edits.h"
 
@@ -198,48 +198,4 @@ bool edit_pool(document *self, const conf_line *edit, GError **error)
     const conf_pair *partitions = conf_find(edit, "Partitions");
     return reshape_nodes(self, members, edit, error) && merge_pairs(self, line, edit, error) &&
            (!partitions || choose_partitions(self, members, partitions, error));
-}
-
-/* By what its nodes' names begin with, and by their size if that is not enough to tell it from another. */
-static char *name_pool(const document *self, const listed_node *first, const node_shape *shape)
-{
-    size_t length = strcspn(first->name, "0123456789");
-    while (length && !g_ascii_isalpha(first->name[length - 1]))
-        length--;
-    g_autofree char *stem = length ? g_strndup(first->name, length) : g_strdup("nodes");
-    char *name = g_strdup(stem);
-    for (int tries = 1; document_find(self, IN_POOL, name); tries++) {
-        g_free(name);
-        name = g_strdup_printf(tries == 1 ? "%s-%" PRId64 "c-%" PRId64 "g" : "%s-%" PRId64 "c-%" PRId64 "g-%d", stem,
-                               shape->cpus, (shape->memory + 512) / 1024, tries);
-    }
-    return name;
-}
-
-void document_pool_by_shape(document *self)
-{
-    g_autoptr(node_set) strays = document_pool_nodes(self, NULL);
-    g_autoptr(GPtrArray) sorted = node_set_sorted(strays);
-    g_autoptr(GHashTable) by_shape = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    conf_line *pool_line = NULL;
-
-    for (guint i = 0; i < sorted->len; i++) {
-        listed_node *stray = sorted->pdata[i];
-        if (!i || stray->line != ((listed_node *)sorted->pdata[i - 1])->line) {
-            const node_shape shape = node_shape_of(stray->line);
-            const char *gres = conf_text(stray->line, "Gres");
-            g_autofree char *key = g_strdup_printf("%" PRId64 " %" PRId64 " %s", shape.cpus,
-                                                   (shape.memory + 512) / 1024, gres ? gres : "");
-            if (!g_hash_table_contains(by_shape, key) && g_hash_table_size(by_shape) < MAX_POOLS / 2) {
-                g_autofree char *name = name_pool(self, stray, &shape);
-                pool_line = document_named_line(self, IN_POOL, name, &conf_head(stray->line)->place);
-                pool_line->is_elsewhere = true;
-                document_add_line(self, pool_line, NULL);
-                g_hash_table_insert(by_shape, g_strdup(key), pool_line);
-            }
-            if (g_hash_table_contains(by_shape, key))
-                pool_line = g_hash_table_lookup(by_shape, key);
-        }
-        stray->pool = pool_line;
-    }
 }

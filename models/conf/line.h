@@ -42,7 +42,7 @@ struct conf_line {
     option_scope scope;
     GArray *pairs;             /* of conf_pair; except among the cluster's settings, the first names the line */
     const conf_line *defaults; /* the DEFAULT line before it */
-    bool is_elsewhere;         /* it stands in another file than slurm.conf */
+    bool is_elsewhere;         /* it is no part of slurm.conf: from another file, or a pool made up */
 };
 
 static inline conf_pair *conf_pair_at(const conf_line *self, guint index)

@@ -141,6 +141,19 @@ static bool add_by_content(site_source *self, const char *folder, bool *is_fille
     return true;
 }
 
+static bool has_key(const site_source *self, const char *key)
+{
+    for (guint i = 0; i < self->files->len; i++) {
+        const site_file *file = self->files->pdata[i];
+        for (g_auto(lexer) lines = lexer_start(file->text, (conf_place){0}); lexer_next(&lines);) {
+            const char *start = g_strchug(lines.text->str);
+            if (lines.place.origin == FROM_CONF && !g_ascii_strncasecmp(start, key, strlen(key)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool add_folder(site_source *self, const char *folder, GError **error)
 {
     bool is_filled[ROLE_NONE] = {false};
@@ -152,6 +165,10 @@ static bool add_folder(site_source *self, const char *folder, GError **error)
         if (is_filled[role] && !(role == ROLE_CONF ? add_conf(self, error) : add_from_disk(self, name, path, error)))
             return false;
     }
+    /* A file that would not be read must not travel with the results. */
+    is_filled[ROLE_CONFIG_REPORT] = is_filled[ROLE_CONF];
+    is_filled[ROLE_NODES] = has_key(self, "NodeName");
+    is_filled[ROLE_PARTITIONS] = has_key(self, "PartitionName");
     if (!add_by_content(self, folder, is_filled, error))
         return false;
     return is_filled[ROLE_CONF] || is_filled[ROLE_NODES] || is_filled[ROLE_CONFIG_REPORT] ||

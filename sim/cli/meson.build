@@ -1,5 +1,7 @@
 cli_sources = files(
   'cli.c',
+  'collect.c',
+  'collection.c',
   'main.c',
   'progress.c',
   'recipe_flags.c',
