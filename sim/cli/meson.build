@@ -6,4 +6,8 @@ cli_sources = files(
   'progress.c',
   'recipe_flags.c',
   'values.c',
+  'check.c',
+  'generate.c',
+  'run.c',
+  'warnings.c',
 )

@@ -1,3 +1,4 @@
 suite_sources = files(
   'test_fair_share.c',
+  'test_recipe.c',
 )

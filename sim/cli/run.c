@@ -1,0 +1,121 @@
+#include "analysis/json.h"
+#include "analysis/result_file.h"
+#include "analysis/summary.h"
+#include "models/base/staged_file.h"
+#include "sim/cli/cli.h"
+#include "sim/cli/progress.h"
+#include "sim/cli/recipe_flags.h"
+#include "sim/cli/warnings.h"
+
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const command_help help = {
+    .operands = "",
+    .summary = "Simulates a workload on a cluster and prints a summary.",
+    .examples = "  qwhatif run -o demo.h5\n"
+                "  qwhatif run --trace log.swf.gz --policy conservative\n"
+                "  qwhatif run --cluster site/ --trace sacct.txt --set 'PartitionName=debug MaxTime=30' -o run.h5\n",
+};
+
+typedef struct run_outputs {
+    char *result_path;
+    gboolean json;
+    gboolean timings;
+} run_outputs;
+
+static double cpu_seconds(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+static bool can_write(const char *path, GError **error)
+{
+    if (g_strcmp0(path, "-") == 0)
+        return fail_usage(error, "this output cannot go to standard output; give a file's name");
+    g_autoptr(staged_file) trial = path ? staged_file_open(path, error) : NULL;
+    return !path || trial;
+}
+
+/* The simulation, and in `read_at` the CPU time by which its inputs were ready. */
+static result *load_and_simulate(const recipe *wanted, double *read_at, GError **error)
+{
+    g_autoptr(pantry) stock = pantry_load(wanted, error);
+    g_autoptr(cluster) site = stock ? recipe_cluster(wanted, stock, error) : NULL;
+    g_autoptr(workload) jobs = site ? recipe_workload(wanted, stock, error) : NULL;
+    if (!jobs)
+        return NULL;
+    const run_options options = recipe_options(wanted, stock);
+    g_clear_pointer(&stock, pantry_free);
+    *read_at = cpu_seconds();
+
+    g_autoptr(progress_bar) bar = progress_bar_new("jobs");
+    const observer watcher = {.context = bar, .progress = progress_bar_update};
+    return simulate(site, jobs, &options, isatty(STDERR_FILENO) ? &watcher : NULL, error);
+}
+
+static bool errors_go_with_output(void)
+{
+    struct stat out;
+    struct stat err;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev &&
+           out.st_ino == err.st_ino;
+}
+
+static void print_summary(const result *run, bool as_json)
+{
+    /* The summary has every note too, and nobody should read one twice. */
+    if (as_json || !errors_go_with_output()) {
+        print_warnings(run->cluster->notes);
+        print_warnings(run->workload->notes);
+        print_warnings(run->notes);
+    }
+    if (as_json) {
+        g_autoptr(json_t) figures = summary_json(run);
+        json_print(figures, stdout);
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    summary_append_text(run, text);
+    fputs(text->str, stdout);
+}
+
+static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError **error)
+{
+    /* Mistakes show before a long read. Which policy is the default is not known yet, but easy takes any order. */
+    run_options typed = wanted->run;
+    typed.policy = typed.policy ? typed.policy : "easy";
+    if (!simulate_check(&typed, error) || !can_write(outputs->result_path, error))
+        return false;
+    double read_at = 0;
+    g_autoptr(result) run = load_and_simulate(wanted, &read_at, error);
+    if (!run)
+        return false;
+    const double simulated_at = cpu_seconds();
+    if (outputs->result_path && !result_file_write(run, outputs->result_path, error))
+        return false;
+    print_summary(run, outputs->json);
+    if (outputs->timings)
+        fprintf(stderr, "CPU time: read %.3f s, simulate %.3f s, write %.3f s\n", read_at, simulated_at - read_at,
+                cpu_seconds() - simulated_at);
+    return true;
+}
+
+bool command_run(int argc, char **argv, GError **error)
+{
+    run_outputs outputs = {0};
+    const GOptionEntry own[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &outputs.result_path, "Write the result as HDF5", "RUN.h5"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &outputs.json, "Print the summary as JSON", NULL},
+        {"timings", 0, 0, G_OPTION_ARG_NONE, &outputs.timings, "Print the CPU time of each phase", NULL},
+        {0},
+    };
+    g_autoptr(recipe_flags) flags = recipe_flags_new(FLAGS_OF_RUN);
+    g_auto(GStrv) operands =
+        cli_parse(argc, argv, &help, (const GOptionEntry *[]){own, recipe_flags_table(flags), NULL}, error);
+    recipe wanted = recipe_default();
+    const bool done = operands && recipe_flags_read(flags, &wanted, error) && run_recipe(&wanted, &outputs, error);
+    g_free(outputs.result_path);
+    return done;
+}
