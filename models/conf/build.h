@@ -22,7 +22,7 @@ bitset *resolve_nodes(const document *site, const conf_pair *listed, GString *un
 
 /* What the line sets, on top of `inherited`. */
 job_defaults job_defaults_of(const document *site, const conf_line *line, job_defaults inherited);
-preempt_mode preempt_mode_of(const conf_line *line, preempt_mode inherited);
+preempt_mode preempt_mode_named(const conf_line *line, preempt_mode inherited);
 /* Slurm keeps most times in minutes, and rounds up. */
 sim_time whole_minutes(sim_time seconds);
 

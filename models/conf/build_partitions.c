@@ -73,7 +73,7 @@ static bool read_partition(const document *site, const cluster *built, const con
         .max_cpus_per_node = conf_number(line, "MaxCPUsPerNode"),
         .tier = read_rank(line, "PriorityTier"),
         .job_factor = read_rank(line, "PriorityJobFactor"),
-        .preempt_mode = preempt_mode_of(line, built->settings.preempt.mode),
+        .preempt_mode = preempt_mode_named(line, built->settings.preempt.mode),
         .grace_time = conf_number(line, "GraceTime"),
         .qos = qos_named_by(built, conf_find(line, "QOS")),
         .defaults = job_defaults_of(site, line, built->settings.defaults),

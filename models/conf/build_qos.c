@@ -71,7 +71,7 @@ static bool read_qos(const document *site, cluster *built, const conf_line *line
         .priority = MAX(conf_number(line, "Priority"), 0),
         .usage_factor = conf_real(line, "UsageFactor"),
         .preempts = read_preempts(built, line),
-        .preempt_mode = preempt_mode_of(line, PREEMPT_MODE_INHERIT),
+        .preempt_mode = preempt_mode_named(line, PREEMPT_MODE_INHERIT),
         .preempts_within = conf_flag(conf_entries(line, "PreemptMode"), "WITHIN"),
         .grace_time = conf_number(line, "GraceTime"),
         .exempt_time = exempt_time == TIME_UNLIMITED ? NOT_GIVEN : exempt_time,

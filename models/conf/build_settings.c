@@ -47,7 +47,7 @@ job_defaults job_defaults_of(const document *site, const conf_line *line, job_de
     };
 }
 
-preempt_mode preempt_mode_of(const conf_line *line, preempt_mode inherited)
+preempt_mode preempt_mode_named(const conf_line *line, preempt_mode inherited)
 {
     const conf_line *words = conf_entries(line, "PreemptMode");
     if (conf_flag(words, "REQUEUE"))
@@ -141,7 +141,7 @@ static preempt_settings read_preempt(const document *site, const conf_line *sche
     }
     return (preempt_settings){
         .type = type,
-        .mode = preempt_mode_of(line, PREEMPT_MODE_OFF),
+        .mode = preempt_mode_named(line, PREEMPT_MODE_OFF),
         .within = conf_flag(modes, "WITHIN"),
         .by_priority = conf_flag(modes, "PRIORITY"),
         .exempt_time = exempt_time == TIME_UNLIMITED ? 0 : MAX(exempt_time, 0),

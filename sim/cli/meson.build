@@ -10,4 +10,13 @@ cli_sources = files(
   'generate.c',
   'run.c',
   'warnings.c',
+  'bill.c',
+  'explain.c',
+  'export.c',
+  'replaying.c',
+  'report.c',
+  'show.c',
+  'summary.c',
+  'validate.c',
+  'verify.c',
 )
