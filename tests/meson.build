@@ -4,6 +4,7 @@ if not criterion.found()
 endif
 
 support_sources = files(
+  'support/random_site.c',
   'support/support.c',
 )
 subdir('reference')
@@ -27,6 +28,9 @@ foreach suite : ['models', 'workloads', 'analysis', 'sim', 'cli']
     c_args: test_args, override_options: ['optimization=0'], build_by_default: false)
   test(suite, program, suite: 'c', env: test_env, depends: qwhatif, timeout: 300)
 endforeach
+
+executable('compare-with-twin', 'reference/compare_with_twin.c', dependencies: experiment, link_with: support,
+  build_by_default: false)
 
 python_tests = [
 ]

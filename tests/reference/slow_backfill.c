@@ -1,0 +1,326 @@
+#include "tests/reference/slow_slurm_state.h"
+
+typedef struct slow_promise {
+    sim_time start;
+    sim_time end;
+    bitset *nodes;
+} slow_promise;
+
+typedef struct slow_pass {
+    slow_slurm *owner;
+    const backfill_settings *rules;
+    sim_time now;
+    time_window window;
+    GArray *promises;
+    GHashTable *counts;     /* by a text that says what is counted */
+    GHashTable *boundaries; /* as offsets into the window */
+    int64_t tested;
+    int64_t starts;
+} slow_pass;
+
+static sim_time round_down(const slow_pass *pass, sim_time time)
+{
+    const sim_time step = pass->rules->resolution;
+    return time - ((time + engine_epoch(pass->owner->state)) % step + step) % step;
+}
+
+static time_window rounded(const slow_pass *pass, sim_time start, int32_t limit)
+{
+    const sim_time step = pass->rules->resolution;
+    time_window when = {round_down(pass, start), round_down(pass, start + limit)};
+    if (pass->owner->rules->version >= 2411 && when.end < start + limit)
+        when.end += step;
+    return (time_window){when.start, MAX(when.end, when.start + step)};
+}
+
+static int64_t count_up(slow_pass *pass, const char *what, int64_t first, int64_t second, int64_t added)
+{
+    char *key = g_strdup_printf("%s %ld %ld", what, first, second);
+    const int64_t count = GPOINTER_TO_INT(g_hash_table_lookup(pass->counts, key)) + added;
+    g_hash_table_insert(pass->counts, key, GINT_TO_POINTER(count));
+    return count;
+}
+
+static void promise(slow_pass *pass, time_window when, const placement *nodes)
+{
+    slow_promise made = {when.start, MIN(when.end, pass->window.end), bitset_new(pass->owner->site->node_count)};
+    placement_add_to(nodes, made.nodes);
+    g_array_append_val(pass->promises, made);
+    if (made.start > pass->window.start)
+        g_hash_table_add(pass->boundaries, GINT_TO_POINTER(made.start - pass->window.start));
+    if (made.end < pass->window.end)
+        g_hash_table_add(pass->boundaries, GINT_TO_POINTER(made.end - pass->window.start));
+}
+
+/* The nodes that are promised at some time in [from, until]. */
+static bitset *promised(const slow_pass *pass, sim_time from, sim_time until)
+{
+    bitset *nodes = bitset_new(pass->owner->site->node_count);
+    for (guint i = 0; i < pass->promises->len; i++) {
+        const slow_promise *each = &g_array_index(pass->promises, slow_promise, i);
+        if (each->end > from && each->start <= until)
+            bitset_unite(nodes, each->nodes);
+    }
+    return nodes;
+}
+
+static sim_time next_comeback(const slow_pass *pass, sim_time from, const bitset *suitable)
+{
+    sim_time first = SIM_NEVER;
+    for (guint i = 0; i < pass->promises->len; i++) {
+        const slow_promise *each = &g_array_index(pass->promises, slow_promise, i);
+        if (each->end <= from || each->end >= MIN(first, pass->window.end))
+            continue;
+        g_autoptr(bitset) still = promised(pass, each->end, each->end);
+        g_autoptr(bitset) back = bitset_copy(each->nodes);
+        bitset_subtract(back, still);
+        if (bitset_overlaps(back, suitable))
+            first = each->end;
+    }
+    return first;
+}
+
+static gint by_expected_end(gconstpointer first, gconstpointer second)
+{
+    const live_job *a = *(live_job *const *)first, *b = *(live_job *const *)second;
+    const sim_time order = live_job_expected_end(a) - live_job_expected_end(b);
+    return order ? (order > 0) - (order < 0) : (a->index > b->index) - (a->index < b->index);
+}
+
+static sim_time believed_end(const slow_pass *pass, const live_job *job)
+{
+    const sim_time end = live_job_expected_end(job);
+    const sim_time allowance = pass->owner->site->partitions[job->demand->partition].over_time_limit;
+    return end > pass->now ? end : MAX(end + allowance + pass->owner->rules->kill_wait, pass->now + 1);
+}
+
+static bool fits_preferring_busy(slow_pass *pass, const slow_entry *entry, const bitset *candidates, GPtrArray *gone,
+                                 placement *nodes)
+{
+    g_autoptr(bitset) busy = bitset_copy(candidates);
+    bitset_subtract(busy, engine_vacancy(pass->owner->state)->idle);
+    return (pass->rules->busy_nodes && slow_fits(pass->owner, entry, busy, gone, nodes)) ||
+           slow_fits(pass->owner, entry, candidates, gone, nodes);
+}
+
+static sim_time start_after_releases(slow_pass *pass, const slow_entry *entry, GPtrArray *by_end, guint last,
+                                     const placement *nodes)
+{
+    slow_slurm *self = pass->owner;
+    g_autoptr(bitset) chosen = bitset_new(self->site->node_count);
+    placement_add_to(nodes, chosen);
+    for (guint i = last + 1; self->rules->version >= 2505 && i-- > 0;)
+        if (slow_nodes_among(self, by_end->pdata[i], chosen) && !slow_may_preempt(self, entry, by_end->pdata[i]))
+            return believed_end(pass, by_end->pdata[i]);
+    return believed_end(pass, by_end->pdata[last]);
+}
+
+static sim_time trial(slow_pass *pass, const slow_entry *entry, const bitset *candidates, sim_time from,
+                      placement *nodes)
+{
+    slow_slurm *self = pass->owner;
+    g_autoptr(GPtrArray) by_end = g_ptr_array_copy(self->running, NULL, NULL);
+    g_autoptr(GPtrArray) gone = g_ptr_array_new();
+    g_ptr_array_sort(by_end, by_expected_end);
+
+    guint next = 0;
+    while (self->rules->version >= 2411 && from > pass->now && next < by_end->len &&
+           live_job_expected_end(by_end->pdata[next]) <= from)
+        g_ptr_array_add(gone, by_end->pdata[next++]);
+    if (slow_fits(self, entry, candidates, gone, nodes))
+        return from;
+    for (guint i = next; i < by_end->len; i++)
+        if (slow_may_preempt(self, entry, by_end->pdata[i]))
+            g_ptr_array_add(gone, by_end->pdata[i]);
+    if (slow_fits(self, entry, candidates, gone, nodes))
+        return from;
+
+    for (sim_time span = 30; next < by_end->len;
+         span = pass->rules->window_linear ? span + pass->rules->window_linear : MIN(2 * span, TIME_UNLIMITED)) {
+        sim_time batch_ends = SIM_NEVER;
+        guint last = G_MAXUINT;
+        while (next < by_end->len) {
+            live_job *job = by_end->pdata[next++];
+            if (!slow_nodes_among(self, job, candidates) || slow_may_preempt(self, entry, job))
+                continue;
+            g_ptr_array_add(gone, job);
+            last = next - 1;
+            batch_ends = MIN(batch_ends, live_job_expected_end(job) + span);
+            if (next < by_end->len && live_job_expected_end(by_end->pdata[next]) > batch_ends)
+                break;
+        }
+        if (last != G_MAXUINT && fits_preferring_busy(pass, entry, candidates, gone, nodes))
+            return MAX(from, start_after_releases(pass, entry, by_end, last, nodes));
+    }
+    return SIM_NEVER;
+}
+
+static bool is_promised(const slow_pass *pass, sim_time from, sim_time until, const placement *nodes)
+{
+    g_autoptr(bitset) taken = promised(pass, from, until);
+    return placement_count_in(nodes, taken) > 0;
+}
+
+static bool is_reserved(const slow_pass *pass, const slow_entry *entry, time_window use, const placement *nodes)
+{
+    g_autoptr(bitset) open = bitset_new(pass->owner->site->node_count);
+    g_autoptr(bitset) chosen = bitset_copy(open);
+    engine_open_nodes(pass->owner->state, entry->job, entry->option->demand, use, open);
+    placement_add_to(nodes, chosen);
+    return !bitset_contains_all(open, chosen);
+}
+
+static int32_t stretched_limit(const slow_pass *pass, const slow_entry *entry, int32_t least, const placement *nodes)
+{
+    int32_t limit = entry->option->time_limit;
+    while (limit > least && (is_promised(pass, pass->now, pass->now + limit - 1, nodes) ||
+                             is_reserved(pass, entry, (time_window){pass->now, pass->now + limit}, nodes)))
+        limit -= MINUTE;
+    return limit;
+}
+
+/* Returns the start to promise, or SIM_NEVER. */
+static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limit, placement *nodes)
+{
+    slow_slurm *self = pass->owner;
+    const demand *wanted = entry->option->demand;
+    g_autoptr(bitset) candidates = bitset_new(self->site->node_count);
+    bool counted = false;
+
+    for (sim_time t = pass->now; t < pass->window.end;) {
+        sim_time boundary = engine_open_nodes(self->state, entry->job, wanted, (time_window){t, t + limit}, candidates);
+        boundary = MIN(boundary, next_comeback(pass, t, candidates));
+        g_autoptr(bitset) taken = promised(pass, t, t + limit);
+        bitset_subtract(candidates, taken);
+        if (bitset_count(candidates) < wanted->min_nodes ||
+            (wanted->required && !bitset_contains_all(candidates, wanted->required))) {
+            t = boundary;
+            continue;
+        }
+        pass->tested += !counted;
+        counted = true;
+
+        const sim_time start = trial(pass, entry, candidates, t, nodes);
+        if (start == pass->now) {
+            const slow_outcome outcome = slow_make_room(self, entry, candidates, nodes);
+            if (outcome == SLOW_FITS) {
+                slow_start(self, entry,
+                           entry->job->time_min ? stretched_limit(pass, entry, limit, nodes) : entry->option->time_limit,
+                           nodes, STARTED_BY_BACKFILL);
+                pass->starts++;
+            }
+            return outcome == SLOW_PREEMPTS ? start : SIM_NEVER;
+        }
+        if (start == SIM_NEVER || start > boundary) {
+            t = boundary;
+            continue;
+        }
+        const time_window when = rounded(pass, start, limit);
+        if (start == t || !(is_promised(pass, when.start, when.end - 1, nodes) ||
+                            is_reserved(pass, entry, (time_window){start, start + limit}, nodes)))
+            return start;
+        t = start;
+    }
+    return SIM_NEVER;
+}
+
+static bool is_within_quotas(slow_pass *pass, const slow_entry *entry)
+{
+    const backfill_settings *rules = pass->rules;
+    const live_job *job = entry->job;
+    const int32_t p = entry->option->demand->partition;
+    const struct {
+        const char *what;
+        int64_t first, second, most;
+    } quotas[] = {{"user", job->user, 0, rules->max_job_user},
+                  {"association", job->association, 0, rules->max_job_assoc},
+                  {"partition", p, 0, rules->max_job_part},
+                  {"user in partition", job->user, p, rules->max_job_user_part}};
+    for (size_t i = 0; i < G_N_ELEMENTS(quotas); i++)
+        if (quotas[i].most && count_up(pass, quotas[i].what, quotas[i].first, quotas[i].second, 0) >= quotas[i].most)
+            return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(quotas); i++)
+        count_up(pass, quotas[i].what, quotas[i].first, quotas[i].second, 1);
+    return true;
+}
+
+static bool is_eligible(slow_pass *pass, const slow_entry *entry)
+{
+    const slow_slurm *self = pass->owner;
+    const live_job *job = entry->job;
+    if (job->phase != PHASE_QUEUED || engine_limit_on(self->state, job, entry->option) != REASON_NONE)
+        return false;
+    if (job->reservation >= 0 &&
+        reservation_window(&self->site->reservations[job->reservation], engine_epoch(self->state), pass->now).start >
+            pass->now)
+        return false;
+    if (job->array != NO_JOB && count_up(pass, "array is done", job->array, entry->option->demand->partition, 0))
+        return false;
+    return is_within_quotas(pass, entry);
+}
+
+static void examine(slow_pass *pass, const slow_entry *entry)
+{
+    const slow_slurm *self = pass->owner;
+    const backfill_settings *rules = pass->rules;
+    const live_job *job = entry->job;
+    const int32_t p = entry->option->demand->partition;
+    const bool no_reserve = self->site->qos[job->qos].no_reserve;
+    int32_t limit = job->time_min ? MIN(job->time_min, entry->option->time_limit) : entry->option->time_limit;
+    if (no_reserve && self->rules->preempt.type != PREEMPT_NONE)
+        limit = MINUTE;
+
+    placement nodes;
+    const sim_time start = try_entry(pass, entry, limit, &nodes);
+    if (job->phase != PHASE_QUEUED)
+        return;
+    const bool gets_promise =
+        start != SIM_NEVER && round_down(pass, start) < pass->window.end && !no_reserve && slow_may_reserve(self, entry) &&
+        !(rules->job_part_count_reserve && count_up(pass, "promises", p, 0, 0) >= rules->job_part_count_reserve) &&
+        !(rules->one_resv_per_job && count_up(pass, "job", job->index, 0, 0));
+    if (gets_promise) {
+        promise(pass, rounded(pass, start, limit), &nodes);
+        count_up(pass, "promises", p, 0, 1);
+        count_up(pass, "job", job->index, 0, 1);
+    }
+    if (!gets_promise || count_up(pass, "array", job->array, p, 1) >= rules->max_job_array_resv)
+        count_up(pass, "array is done", job->array, p, 1);
+}
+
+static void reserve_for_running_jobs(slow_pass *pass)
+{
+    const slow_slurm *self = pass->owner;
+    for (guint i = 0; i < self->running->len; i++) {
+        const live_job *job = self->running->pdata[i];
+        const placement held = engine_placement_of(self->state, job);
+        const time_window when = {pass->window.start, round_down(pass, live_job_expected_end(job))};
+        if (job->demand->exclusive && when.end > when.start &&
+            (self->rules->preempt.type == PREEMPT_NONE || preempt_mode_of(self->site, job) == PREEMPT_MODE_OFF))
+            promise(pass, when, &held);
+    }
+}
+
+void slow_backfill(slow_slurm *self)
+{
+    const backfill_settings *rules = &self->rules->backfill;
+    g_autoptr(GArray) order = slow_sorted_queue(self);
+    g_autoptr(GArray) promises = g_array_new(FALSE, FALSE, sizeof(slow_promise));
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) boundaries = g_hash_table_new(NULL, NULL);
+    slow_pass pass = {self, rules, engine_now(self->state), {0}, promises, counts, boundaries, 0, 0};
+    pass.window = (time_window){round_down(&pass, pass.now), round_down(&pass, pass.now + rules->window)};
+    if (rules->running_job_reserve)
+        reserve_for_running_jobs(&pass);
+    const int64_t most_boundaries =
+        g_hash_table_size(boundaries) + (rules->node_space_size ? rules->node_space_size : rules->max_job_test);
+
+    for (guint i = 0; i < order->len; i++) {
+        if (is_eligible(&pass, &g_array_index(order, slow_entry, i)))
+            examine(&pass, &g_array_index(order, slow_entry, i));
+        if (pass.tested >= rules->max_job_test || (rules->max_starts && pass.starts >= rules->max_starts) ||
+            g_hash_table_size(boundaries) >= most_boundaries)
+            break;
+    }
+    for (guint i = 0; i < promises->len; i++)
+        bitset_free(g_array_index(promises, slow_promise, i).nodes);
+}

@@ -1,0 +1,319 @@
+#include "tests/reference/slow_slurm.h"
+
+#include "tests/reference/slow_slurm_state.h"
+
+#include <string.h>
+
+static void update_priority(slow_slurm *self, slow_entry *entry)
+{
+    const live_job *job = entry->job;
+    const uint32_t priority = ranking_priority(self->ranks, ranking_fixed_part(self->ranks, job, entry->option),
+                                               job->association, job->accrues_from);
+    entry->priority = ranking_only_rises(self->ranks) ? MAX(entry->priority, priority) : priority;
+}
+
+static void update_priorities(slow_slurm *self)
+{
+    for (guint i = 0; i < self->entries->len; i++)
+        update_priority(self, &g_array_index(self->entries, slow_entry, i));
+}
+
+static gint in_queue_order(gconstpointer first, gconstpointer second)
+{
+    const slow_entry *a = first, *b = second;
+    const int64_t keys[] = {(int64_t)b->standing - a->standing, (int64_t)b->priority - a->priority,
+                            a->job->submit - b->job->submit, (int64_t)a->job->index - b->job->index,
+                            (a->option - a->job->options) - (b->option - b->job->options)};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (keys[i])
+            return keys[i] > 0 ? 1 : -1;
+    return 0;
+}
+
+GArray *slow_sorted_queue(slow_slurm *self)
+{
+    update_priorities(self);
+    GArray *order = g_array_copy(self->entries);
+    g_array_sort(order, in_queue_order);
+    return order;
+}
+
+bool slow_may_reserve(const slow_slurm *self, const slow_entry *entry)
+{
+    return entry->priority >= self->rules->backfill.min_prio_reserve &&
+           engine_now(self->state) >= entry->job->eligible + self->rules->backfill.min_age_reserve;
+}
+
+void slow_start(slow_slurm *self, const slow_entry *entry, int32_t time_limit, const placement *nodes, started_by how)
+{
+    const job_option option = {entry->option->demand, time_limit, REASON_NONE};
+    g_hash_table_insert(self->start_priority, entry->job, GUINT_TO_POINTER(entry->priority));
+    engine_start(self->state, entry->job, &option, nodes, how);
+}
+
+/* Starts the job if it can. True if it is to hold back those behind it. */
+static bool blocks(slow_slurm *self, const slow_entry *entry, const bitset *open)
+{
+    const demand *wanted = entry->option->demand;
+    const sim_time now = engine_now(self->state);
+    if (engine_limit_on(self->state, entry->job, entry->option) != REASON_NONE)
+        return self->rules->main_pass.assoc_limit_stop;
+
+    g_autoptr(bitset) nodes = bitset_copy(self->site->partitions[wanted->partition].nodes);
+    bitset_intersect(nodes, engine_nodes_up(self->state));
+    const bool had_enough = bitset_count(nodes) >= wanted->min_nodes;
+    bitset_intersect(nodes, open);
+    if (had_enough && bitset_count(nodes) < wanted->min_nodes)
+        return true;
+
+    engine_open_nodes(self->state, entry->job, wanted, (time_window){now, now + entry->option->time_limit}, nodes);
+    bitset_intersect(nodes, open);
+    placement chosen;
+    switch (slow_make_room(self, entry, nodes, &chosen)) {
+    case SLOW_FITS:
+        slow_start(self, entry, entry->option->time_limit, &chosen, STARTED_BY_MAIN_PASS);
+        return false;
+    case SLOW_OVER_LIMIT:
+        return self->rules->main_pass.assoc_limit_stop;
+    case SLOW_NO_ROOM:
+        return engine_why_no_nodes(self->state, entry->job, entry->option, nodes) == REASON_RESOURCES;
+    default:
+        return true;
+    }
+}
+
+static void main_pass(slow_slurm *self, bool whole_queue)
+{
+    const main_pass_settings *rules = &self->rules->main_pass;
+    const int32_t partitions = self->site->partition_count;
+    g_autoptr(GArray) order = slow_sorted_queue(self);
+    g_autoptr(bitset) open = bitset_copy(engine_nodes_up(self->state));
+    g_autoptr(bitset) blocked = bitset_new(partitions + self->site->reservation_count);
+    g_autoptr(GHashTable) failed_arrays = g_hash_table_new(NULL, NULL);
+    g_autofree int64_t *seen = g_new0(int64_t, partitions);
+    int64_t depth = 0, starts = 0;
+
+    for (guint i = 0; i < order->len && !(rules->max_starts && starts >= rules->max_starts); i++) {
+        const slow_entry *entry = &g_array_index(order, slow_entry, i);
+        const live_job *job = entry->job;
+        const demand *wanted = entry->option->demand;
+        const gpointer array = GSIZE_TO_POINTER((gsize)job->array * partitions + wanted->partition);
+        if (job->phase != PHASE_QUEUED || (job->array != NO_JOB && g_hash_table_contains(failed_arrays, array)))
+            continue;
+        if (rules->partition_depth && ++seen[wanted->partition] > rules->partition_depth)
+            continue;
+        if (!whole_queue && ++depth > rules->queue_depth + 1)
+            break;
+
+        const int32_t group = job->reservation >= 0 ? partitions + job->reservation : wanted->partition;
+        if (!bitset_has(blocked, group) && blocks(self, entry, open) && slow_may_reserve(self, entry)) {
+            const bool names_all = wanted->required && bitset_count(wanted->required) >= wanted->min_nodes;
+            if (names_all)
+                bitset_subtract(open, wanted->required);
+            else
+                bitset_add(blocked, group);
+            if (!names_all && job->reservation < 0)
+                bitset_subtract(open, self->site->partitions[group].nodes);
+        }
+        if (job->phase == PHASE_QUEUED)
+            g_hash_table_add(failed_arrays, array);
+        else
+            starts++;
+    }
+}
+
+static void run_main_pass_if_due(slow_slurm *self, sim_time now)
+{
+    const main_pass_settings *rules = &self->rules->main_pass;
+    const sim_time since_start = now - engine_controller_start(self->state);
+    const bool urgent = self->urgent;
+    self->urgent = false;
+    if (rules->interval < 0)
+        return;
+    const bool on_the_timer = since_start >= 0 && since_start % MAX(rules->interval, 1) == 0;
+    const bool is_full = on_the_timer && self->last_full_pass < now;
+    const bool is_timed = on_the_timer ? is_full || self->requested
+                                       : self->requested && since_start > 0 &&
+                                             now >= self->last_timed_pass + rules->batch_delay;
+    if (is_timed) {
+        self->last_timed_pass = now;
+        self->requested = false;
+    }
+    if (is_full)
+        self->last_full_pass = now;
+    if ((is_timed || urgent) && self->entries->len > 0)
+        main_pass(self, is_full);
+}
+
+static void run_backfill_if_due(slow_slurm *self, sim_time now)
+{
+    const backfill_settings *rules = &self->rules->backfill;
+    if (!rules->enabled || rules->interval < 0 || now < self->last_backfill + MAX(rules->interval, 1) ||
+        !(self->changed || self->entries->len > 0))
+        return;
+    self->last_backfill = now;
+    self->changed = false;
+    if (self->entries->len > 0)
+        slow_backfill(self);
+}
+
+/* The controller may have been running, idle, before the first job came. */
+static void live_through_idle_seconds(slow_slurm *self)
+{
+    while (self->second + 1 < engine_now(self->state)) {
+        run_main_pass_if_due(self, ++self->second);
+        run_backfill_if_due(self, self->second);
+    }
+}
+
+static void note_change(slow_slurm *self)
+{
+    live_through_idle_seconds(self);
+    self->changed = true;
+    self->last_change = engine_now(self->state);
+}
+
+static void request_pass(void *state)
+{
+    slow_slurm *self = state;
+    note_change(self);
+    self->requested = true;
+}
+
+static void job_submitted(void *state, G_GNUC_UNUSED live_job *job)
+{
+    request_pass(state);
+}
+
+static void job_queued(void *state, live_job *job)
+{
+    slow_slurm *self = state;
+    note_change(self);
+    for (const job_option *option = job->options; option < job->options + job->option_count; option++) {
+        slow_entry entry = {job, option, ranking_standing(self->ranks, job, option), 0};
+        update_priority(self, &entry);
+        if (option->barred == REASON_NONE)
+            g_array_append_val(self->entries, entry);
+    }
+}
+
+static void remove_entries(slow_slurm *self, const live_job *job)
+{
+    for (guint i = self->entries->len; i-- > 0;)
+        if (g_array_index(self->entries, slow_entry, i).job == job)
+            g_array_remove_index_fast(self->entries, i);
+}
+
+static void job_accrues(void *state, live_job *job)
+{
+    remove_entries(state, job);
+    job_queued(state, job);
+}
+
+static void job_started(void *state, live_job *job)
+{
+    slow_slurm *self = state;
+    note_change(self);
+    remove_entries(self, job);
+    g_ptr_array_add(self->running, job);
+    g_hash_table_remove(self->next_strike, job);
+}
+
+static void job_stopped(void *state, live_job *job)
+{
+    slow_slurm *self = state;
+    note_change(self);
+    g_ptr_array_remove_fast(self->running, job);
+    if (engine_attempt_state(self->state, job) != STATE_COMPLETED && !self->rules->main_pass.defer)
+        self->urgent = true;
+    else
+        self->requested = true;
+}
+
+static bool schedule(void *state, G_GNUC_UNUSED GError **error)
+{
+    slow_slurm *self = state;
+    live_through_idle_seconds(self);
+    self->second = engine_now(self->state);
+    if (ranking_only_rises(self->ranks))
+        update_priorities(self);
+    run_main_pass_if_due(self, self->second);
+    if (!engine_has_due_ends(self->state))
+        run_backfill_if_due(self, self->second);
+    return true;
+}
+
+static sim_time next_wakeup(void *state)
+{
+    const slow_slurm *self = state;
+    const sim_time patience = engine_limits_follow_usage(self->state) ? DAY : HOUR;
+    const bool is_over = engine_is_drained(self->state) && self->second > self->last_change + patience;
+    return self->entries->len == 0 || is_over ? SIM_NEVER : self->second + 1;
+}
+
+result *slow_slurm_run(const cluster *site, const workload *jobs, const run_options *options)
+{
+    g_autoptr(engine) state = engine_new(site, jobs, options, true, NULL);
+    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(slow_entry));
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
+    g_autoptr(GHashTable) start_priority = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) next_strike = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const sim_time origin = engine_controller_start(state);
+    slow_slurm self = {
+        .state = state,
+        .site = site,
+        .rules = &site->settings,
+        .ranks = ranking_new(state),
+        .placer = placer_new(site),
+        .entries = entries,
+        .running = running,
+        .start_priority = start_priority,
+        .next_strike = next_strike,
+        .second = origin - 1,
+        .last_timed_pass = -SIM_NEVER,
+        .last_full_pass = -SIM_NEVER,
+        .last_backfill = origin,
+        .changed = true,
+    };
+    const policy decider = {
+        .state = &self,
+        .job_submitted = job_submitted,
+        .job_queued = job_queued,
+        .job_accrues = job_accrues,
+        .job_started = job_started,
+        .job_stopped = job_stopped,
+        .nodes_changed = request_pass,
+        .schedule = schedule,
+        .next_wakeup = next_wakeup,
+    };
+    result *run = engine_run(state, &decider, NULL);
+    ranking_free(self.ranks);
+    placer_free(self.placer);
+    return run;
+}
+
+static char *describe(const result *run, uint32_t index)
+{
+    if (index >= run->attempt_count)
+        return g_strdup("nothing");
+    const attempt *row = &run->attempts[index];
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "job %s in partition %d over [%ld, %ld), limit %d, %s, pass %d:",
+                    job_id_text(&run->workload->jobs[row->job]).text, row->partition, row->start, row->end,
+                    row->time_limit, job_state_name(row->state), row->started_by);
+    for (const node_span *span = run->spans + row->first_span; span < run->spans + row->first_span + row->span_count; span++)
+        g_string_append_printf(text, " %d+%d (%d CPUs, %d MiB, %d GPUs)", span->first_node, span->node_count,
+                               span->each.cpus, span->each.mem_mib, node_share_gpus(&span->each));
+    return g_string_free(text, FALSE);
+}
+
+char *first_schedule_difference(const result *fast, const result *slow)
+{
+    for (uint32_t i = 0; i < MAX(fast->attempt_count, slow->attempt_count); i++) {
+        g_autofree char *ours = describe(fast, i);
+        g_autofree char *twins = describe(slow, i);
+        if (strcmp(ours, twins) != 0)
+            return g_strdup_printf("attempt %u is %s, but the twin has %s", i, ours, twins);
+    }
+    return NULL;
+}

@@ -1,0 +1,55 @@
+/* What the files of the slow twin share. */
+#pragma once
+
+#include "sim/engine/preemption.h"
+#include "sim/policy/slurm/ranking.h"
+
+typedef struct slow_entry {
+    live_job *job;
+    const job_option *option;
+    uint32_t standing;
+    uint32_t priority;
+} slow_entry;
+
+typedef struct slow_slurm {
+    engine *state;
+    const cluster *site;
+    const settings *rules;
+    ranking *ranks;
+    placer *placer;
+    GArray *entries; /* of slow_entry */
+    GPtrArray *running;
+    GHashTable *start_priority; /* by job */
+    GHashTable *next_strike;
+
+    sim_time second; /* the last that the timers have seen */
+    sim_time last_timed_pass;
+    sim_time last_full_pass;
+    sim_time last_backfill;
+    sim_time last_change;
+    bool requested;
+    bool urgent;
+    bool changed;
+} slow_slurm;
+
+/* The entries in order, to be freed. */
+GArray *slow_sorted_queue(slow_slurm *self);
+bool slow_may_reserve(const slow_slurm *self, const slow_entry *entry);
+bool slow_may_preempt(const slow_slurm *self, const slow_entry *entry, const live_job *victim);
+int32_t slow_nodes_among(const slow_slurm *self, const live_job *job, const bitset *nodes);
+
+/* Whether the job fits on the candidates once the jobs in `gone` have left. */
+bool slow_fits(slow_slurm *self, const slow_entry *entry, const bitset *candidates, GPtrArray *gone, placement *nodes);
+
+typedef enum slow_outcome {
+    SLOW_FITS,
+    SLOW_PREEMPTS,
+    SLOW_NO_ROOM,
+    SLOW_OVER_LIMIT,
+} slow_outcome;
+
+/* Preempts if that is the way, but leaves a start to slow_start. */
+slow_outcome slow_make_room(slow_slurm *self, const slow_entry *entry, const bitset *candidates, placement *nodes);
+void slow_start(slow_slurm *self, const slow_entry *entry, int32_t time_limit, const placement *nodes, started_by how);
+
+void slow_backfill(slow_slurm *self);
