@@ -157,7 +157,7 @@ static bool runs_again(const engine *self, job_record *record, job_state state)
 {
     switch (state) {
     case STATE_PREEMPTED:
-        return record->job.may_requeue && preempt_mode_of(self->site, &record->job) == PREEMPT_MODE_REQUEUE;
+        return record->job.may_requeue && victim_mode_of(self->site, &record->job) == PREEMPT_MODE_REQUEUE;
     case STATE_NODE_FAIL:
         return record->job.may_requeue && ++record->node_failures < MAX_NODE_FAILURES;
     case STATE_TIMEOUT:

@@ -6,7 +6,7 @@ static bool by_qos(const cluster *site)
     return site->settings.preempt.type == PREEMPT_BY_QOS;
 }
 
-preempt_mode preempt_mode_of(const cluster *site, const live_job *victim)
+preempt_mode victim_mode_of(const cluster *site, const live_job *victim)
 {
     const preempt_mode own =
         by_qos(site) ? site->qos[victim->qos].preempt_mode : site->partitions[victim->demand->partition].preempt_mode;

@@ -4,7 +4,7 @@
 #include "sim/engine/engine.h"
 
 /* Of a running job, as a victim. */
-preempt_mode preempt_mode_of(const cluster *site, const live_job *victim);
+preempt_mode victim_mode_of(const cluster *site, const live_job *victim);
 sim_time grace_time_of(const cluster *site, const live_job *victim);
 
 /* Entries with a higher rank go first in the queue, which puts every job ahead of those that it may preempt. Under QOS

@@ -295,7 +295,7 @@ static void reserve_for_running_jobs(slow_pass *pass)
         const placement held = engine_placement_of(self->state, job);
         const time_window when = {pass->window.start, round_down(pass, live_job_expected_end(job))};
         if (job->demand->exclusive && when.end > when.start &&
-            (self->rules->preempt.type == PREEMPT_NONE || preempt_mode_of(self->site, job) == PREEMPT_MODE_OFF))
+            (self->rules->preempt.type == PREEMPT_NONE || victim_mode_of(self->site, job) == PREEMPT_MODE_OFF))
             promise(pass, when, &held);
     }
 }

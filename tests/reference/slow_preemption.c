@@ -37,7 +37,7 @@ bool slow_may_preempt(const slow_slurm *self, const slow_entry *entry, const liv
     const uint32_t priority = GPOINTER_TO_UINT(g_hash_table_lookup(self->start_priority, victim));
     const sim_time exempt = site->qos[victim->qos].exempt_time;
 
-    if (rules->type == PREEMPT_NONE || preempt_mode_of(site, victim) == PREEMPT_MODE_OFF)
+    if (rules->type == PREEMPT_NONE || victim_mode_of(site, victim) == PREEMPT_MODE_OFF)
         return false;
     if (engine_now(self->state) < victim->start + (exempt == NOT_GIVEN ? rules->exempt_time : exempt))
         return false;

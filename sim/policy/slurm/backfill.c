@@ -204,7 +204,7 @@ static void reserve_for_running_jobs(backfill *self)
         const live_job *job = forecast_running_job(self->running, i);
         const placement nodes = engine_placement_of(shared->state, job);
         const sim_time end = round_down(self, live_job_expected_end(job));
-        const bool is_safe = !shared->preemption || preempt_mode_of(shared->site, job) == PREEMPT_MODE_OFF;
+        const bool is_safe = !shared->preemption || victim_mode_of(shared->site, job) == PREEMPT_MODE_OFF;
         if (job->demand->exclusive && is_safe && end > self->window.start)
             promise(self, (time_window){self->window.start, end}, &nodes);
     }
