@@ -14,38 +14,54 @@ static double oblivious_usage(classic_standing parent, double fraction, double o
     return parent.effective_usage * fraction * pow(local_ratio, exponent);
 }
 
+static void normalise_usage(const account_tree *accounts, const usage_book *usage, classic_standing *standings)
+{
+    const double totals[] = {usage_scaled_before_charge(usage, ROOT_ASSOCIATION),
+                             usage_scaled(usage, ROOT_ASSOCIATION)};
+
+    for (int32_t i = 1; i < accounts->count; i++) {
+        const bool is_user = accounts->associations[i].user;
+        const double own = is_user ? usage_scaled(usage, (uint32_t)i) : usage_scaled_before_charge(usage, (uint32_t)i);
+        standings[i].norm_usage = own > 0 && totals[is_user] > 0 ? MIN(own / totals[is_user], 1) : 0;
+    }
+}
+
 /* By association, the usage of the children that compete under it. */
-static double *sum_competing_usage(const account_tree *accounts, const share_level *levels, const usage_book *usage)
+static double *sum_competing_usage(const account_tree *accounts, const share_level *levels,
+                                   const classic_standing *standings)
 {
     double *sums = g_new0(double, (size_t)accounts->count);
     for (int32_t i = 1; i < accounts->count; i++)
         if (!uses_shares_of_parent(&accounts->associations[i]))
-            sums[levels[i].parent] += usage_scaled(usage, (uint32_t)i);
+            sums[levels[i].parent] += standings[i].norm_usage;
     return sums;
 }
 
 void classic_share_compute(const account_tree *accounts, const share_level *levels, const priority_settings *rules,
                            const usage_book *usage, classic_standing *standings, double *factors)
 {
-    const double total = usage_scaled(usage, ROOT_ASSOCIATION);
     const double dampening = (double)MAX(rules->dampening, 1);
-    g_autofree double *competing = rules->depth_oblivious ? sum_competing_usage(accounts, levels, usage) : NULL;
 
-    standings[ROOT_ASSOCIATION] = (classic_standing){.norm_shares = 1, .effective_usage = 1};
+    normalise_usage(accounts, usage, standings);
+    g_autofree double *competing = rules->depth_oblivious ? sum_competing_usage(accounts, levels, standings) : NULL;
+    standings[ROOT_ASSOCIATION] = (classic_standing){.norm_shares = 1, .norm_usage = NAN, .effective_usage = 1};
     factors[ROOT_ASSOCIATION] = exp2(-1 / dampening);
     for (int32_t i = 1; i < accounts->count; i++) {
         const share_level level = levels[i];
         const classic_standing parent = standings[level.parent];
-        const double own = total > 0 ? fmin(usage_scaled(usage, (uint32_t)i) / total, 1) : 0;
+        const bool as_parent = uses_shares_of_parent(&accounts->associations[i]);
         classic_standing *mine = &standings[i];
+        const double own = mine->norm_usage;
 
-        *mine = (classic_standing){.norm_shares = parent.norm_shares * level.fraction, .effective_usage = own};
-        if (uses_shares_of_parent(&accounts->associations[i]))
-            *mine = level.parent == ROOT_ASSOCIATION ? (classic_standing){1, own} : parent;
-        else if (level.parent != ROOT_ASSOCIATION && competing)
-            mine->effective_usage = oblivious_usage(parent, level.fraction, own, competing[level.parent] / total);
-        else if (level.parent != ROOT_ASSOCIATION)
+        mine->norm_shares = parent.norm_shares * (as_parent ? 1 : level.fraction);
+        if (level.parent == ROOT_ASSOCIATION)
+            mine->effective_usage = own;
+        else if (as_parent)
+            mine->effective_usage = parent.effective_usage;
+        else if (competing)
+            mine->effective_usage = oblivious_usage(parent, level.fraction, own, competing[level.parent]);
+        else
             mine->effective_usage = own + (parent.effective_usage - own) * level.fraction;
-        factors[i] = mine->norm_shares > 0 ? exp2(-mine->effective_usage / mine->norm_shares / dampening) : 0;
+        factors[i] = mine->norm_shares > 0 ? exp2(-mine->effective_usage / (mine->norm_shares * dampening)) : 0;
     }
 }

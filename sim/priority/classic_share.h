@@ -1,12 +1,15 @@
-/* The fair share of PriorityFlags=NO_FAIR_TREE and DEPTH_OBLIVIOUS: 2^(-effective usage / shares / dampening). */
+/* The fair share of PriorityFlags=NO_FAIR_TREE and DEPTH_OBLIVIOUS: 2^(-effective usage / shares / dampening).
+ *
+ * Slurm works out the usage of accounts before a tick charges the running jobs, and that of users after. */
 #pragma once
 
 #include "sim/priority/share_levels.h"
 #include "sim/priority/usage.h"
 
-/* Both are fractions of the whole cluster. */
+/* All are fractions of the whole cluster. */
 typedef struct classic_standing {
     double norm_shares;
+    double norm_usage;
     double effective_usage;
 } classic_standing;
 

@@ -131,6 +131,7 @@ void fair_share_rows(fair_share *self, sim_time now, share_row *rows)
             fill_fair_tree_columns(self, i, &rows[i]);
         } else {
             rows[i].norm_shares = self->standings[i].norm_shares;
+            rows[i].norm_usage = self->standings[i].norm_usage;
             rows[i].effective_usage = self->standings[i].effective_usage;
         }
     }

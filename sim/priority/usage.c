@@ -29,7 +29,9 @@ typedef struct news {
 typedef struct meter {
     double settled;
     double settled_at; /* the book's steady_charge at that tick */
-    flow running;      /* at the last tick */
+    int64_t settled_tick;
+    double before_charge; /* at that tick */
+    flow running;         /* at the last tick */
     bool is_moving;
     news since_tick;
 } meter;
@@ -57,6 +59,7 @@ struct usage_book {
     int64_t next_reset_tick;
     double weight;        /* of a charge at this tick */
     double steady_charge; /* what a rate of 1 has been charged since the base, scaled */
+    double period_charge; /* what this tick added to that */
 
     meter *meters;
     uint32_t meter_count;
@@ -129,6 +132,7 @@ static void set_tick(usage_book *self, int64_t tick)
     self->tick = tick;
     self->tick_time = time_of_tick(self, tick);
     self->weight = 1 + growth;
+    self->period_charge = self->weight * period * self->period_decay;
     self->steady_charge = elapsed;
     if (self->decay_rate > 0)
         self->steady_charge = period * self->period_decay * growth / -expm1(-self->decay_rate * period);
@@ -163,7 +167,7 @@ void usage_book_free(usage_book *self)
 uint32_t usage_add_meter(usage_book *self, double initial)
 {
     GROW(self->meters, self->meter_capacity, self->meter_count + 1);
-    self->meters[self->meter_count] = (meter){.settled = initial};
+    self->meters[self->meter_count] = (meter){.settled = initial, .before_charge = initial};
     return self->meter_count++;
 }
 
@@ -190,8 +194,10 @@ static void settle(usage_book *self, uint32_t meter_index, double carried, bool 
     const news *recent = &gauge->since_tick;
 
     flow_add(&gauge->running, -recent->left.rate, -recent->left.jobs);
-    const double to_decay = gauge->running.rate * (double)self->period + (is_reset ? 0 : recent->stopped_charge);
-    gauge->settled = carried + self->weight * (to_decay * self->period_decay + recent->joined_charge);
+    gauge->before_charge = is_reset ? 0 : carried + self->weight * recent->stopped_charge * self->period_decay;
+    gauge->settled =
+        gauge->before_charge + gauge->running.rate * self->period_charge + self->weight * recent->joined_charge;
+    gauge->settled_tick = self->tick;
     gauge->settled_at = self->steady_charge;
     flow_add(&gauge->running, recent->joined.rate, recent->joined.jobs);
     if (recent->is_listed && !gauge->is_moving) {
@@ -292,6 +298,13 @@ void usage_job_stopped(usage_book *self, uint32_t meter_index, double rate, sim_
 double usage_scaled(const usage_book *self, uint32_t meter_index)
 {
     return reading(&self->meters[meter_index], self->steady_charge);
+}
+
+double usage_scaled_before_charge(const usage_book *self, uint32_t meter_index)
+{
+    const meter *gauge = &self->meters[meter_index];
+    return gauge->settled_tick == self->tick ? gauge->before_charge
+                                             : reading(gauge, self->steady_charge - self->period_charge);
 }
 
 double usage_raw(const usage_book *self, uint32_t meter_index)

@@ -27,6 +27,8 @@ void usage_job_stopped(usage_book *self, uint32_t meter_index, double rate, sim_
 
 /* As of the last tick, in a unit that shrinks as usage decays: good for ratios, and constant for an idle meter. */
 double usage_scaled(const usage_book *self, uint32_t meter_index);
+/* The same, before that tick charged the jobs that were running. */
+double usage_scaled_before_charge(const usage_book *self, uint32_t meter_index);
 /* In rate-seconds, with the jobs that have stopped since the last tick. */
 double usage_raw(const usage_book *self, uint32_t meter_index);
 

@@ -24,8 +24,9 @@ static void charge(const account_tree *accounts, const charged_job *job, sim_tim
 }
 
 void slow_usage_tick(const account_tree *accounts, const priority_settings *rules, const charged_job *jobs,
-                     size_t job_count, sim_time tick_time, double *usage)
+                     size_t job_count, sim_time tick_time, slow_usage books)
 {
+    double *usage = books.after_tick;
     const double decay = rules->half_life > 0 ? 1 - 0.693 / (double)rules->half_life : 1;
     const sim_time before = tick_time - rules->calc_period;
     const bool resets = reset_period_at(rules->reset, before) != reset_period_at(rules->reset, tick_time);
@@ -34,7 +35,7 @@ void slow_usage_tick(const account_tree *accounts, const priority_settings *rule
         if (jobs[i].end >= before && jobs[i].end < tick_time)
             charge(accounts, &jobs[i], before, jobs[i].end, decay, usage);
     for (int32_t i = 0; i < accounts->count; i++)
-        usage[i] *= resets ? 0 : pow(decay, (double)rules->calc_period);
+        books.before_charge[i] = usage[i] *= resets ? 0 : pow(decay, (double)rules->calc_period);
     for (size_t i = 0; i < job_count; i++)
         if (jobs[i].start < tick_time && jobs[i].end >= tick_time)
             charge(accounts, &jobs[i], before, tick_time, decay, usage);
@@ -117,22 +118,23 @@ static double classic_shares(const account_tree *accounts, int32_t index)
     return accounts->associations[index].shares == SHARES_OF_PARENT ? above : above * share_fraction(accounts, index);
 }
 
-static double classic_usage(const account_tree *accounts, const double *usage, int32_t index)
+static double classic_usage(const account_tree *accounts, slow_usage books, int32_t index)
 {
+    const double *usage = accounts->associations[index].user ? books.after_tick : books.before_charge;
     const int32_t parent = share_parent(accounts, index);
     const double own = usage[ROOT_ASSOCIATION] > 0 ? usage[index] / usage[ROOT_ASSOCIATION] : 0;
     if (parent == ROOT_ASSOCIATION)
         return own;
-    const double above = classic_usage(accounts, usage, parent);
+    const double above = classic_usage(accounts, books, parent);
     if (accounts->associations[index].shares == SHARES_OF_PARENT)
         return above;
     return own + (above - own) * share_fraction(accounts, index);
 }
 
-void slow_fair_share_factors(const account_tree *accounts, const priority_settings *rules, const double *usage,
+void slow_fair_share_factors(const account_tree *accounts, const priority_settings *rules, slow_usage books,
                              double *factors)
 {
-    ranking state = {.accounts = accounts, .usage = usage, .factors = factors};
+    ranking state = {.accounts = accounts, .usage = books.after_tick, .factors = factors};
     for (int32_t i = 0; i < accounts->count; i++)
         state.users += accounts->associations[i].user != NULL;
     state.next_rank = state.last_rank = state.users;
@@ -143,6 +145,6 @@ void slow_fair_share_factors(const account_tree *accounts, const priority_settin
     }
     for (int32_t i = 1; i < accounts->count; i++) {
         const double shares = classic_shares(accounts, i);
-        factors[i] = shares > 0 ? pow(2, -classic_usage(accounts, usage, i) / shares / (double)rules->dampening) : 0;
+        factors[i] = shares > 0 ? pow(2, -classic_usage(accounts, books, i) / shares / (double)rules->dampening) : 0;
     }
 }

@@ -219,6 +219,8 @@ static void compare_with_twin(const scenario *given, GRand *dice, guint32 seed)
     fair_share *always = fair_share_new(given->tree, &given->rules, given->first_tick, 0);
     fair_share *seldom = fair_share_new(given->tree, &given->rules, given->first_tick, 0);
     g_autofree double *usage = g_new0(double, count);
+    g_autofree double *before_charge = g_new0(double, count);
+    const slow_usage books = {usage, before_charge};
     g_autofree double *expected = g_new0(double, count);
     g_autofree share_row *rows = g_new0(share_row, count);
     g_autofree share_row *seldom_rows = g_new0(share_row, count);
@@ -227,11 +229,11 @@ static void compare_with_twin(const scenario *given, GRand *dice, guint32 seed)
         const sim_time now = given->first_tick + tick * given->rules.calc_period;
         report_period(always, given, now - given->rules.calc_period);
         report_period(seldom, given, now - given->rules.calc_period);
-        slow_usage_tick(given->tree, &given->rules, given->jobs, given->job_count, now, usage);
+        slow_usage_tick(given->tree, &given->rules, given->jobs, given->job_count, now, books);
         fair_share_rows(always, now, rows);
         if (g_rand_int_range(dice, 0, 6) > 0)
             continue;
-        slow_fair_share_factors(given->tree, &given->rules, usage, expected);
+        slow_fair_share_factors(given->tree, &given->rules, books, expected);
         fair_share_rows(seldom, now, seldom_rows);
         for (int32_t i = 0; i < count; i++) {
             const bool is_user = given->tree->associations[i].user;
