@@ -6,6 +6,7 @@ endif
 support_sources = files(
   'support/random_site.c',
   'support/support.c',
+  'support/verdicts.c',
 )
 subdir('reference')
 

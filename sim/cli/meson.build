@@ -2,6 +2,7 @@ cli_sources = files(
   'cli.c',
   'collect.c',
   'collection.c',
+  'init.c',
   'main.c',
   'progress.c',
   'recipe_flags.c',

@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    MAX_DEPTH = 8,
+    MAX_DEPTH = 3, /* the whole text, brackets, and parentheses within those */
 };
 
 /* An expression that is being read: the whole text, or what a parenthesis or a bracket has opened. */
@@ -52,7 +52,8 @@ static void read_count(reader *self)
 static bool read_term(reader *self)
 {
     for (; *self->at == '(' || *self->at == '['; self->at++) {
-        if (self->depth + 1 == MAX_DEPTH)
+        const char inside = self->groups[self->depth].closer;
+        if (inside == ')' || (inside == ']' && *self->at == '['))
             return false;
         self->groups[++self->depth] = (group){.closer = *self->at == '(' ? ')' : ']'};
     }
@@ -78,7 +79,7 @@ static bool read_expression(reader *self)
 {
     while (read_term(self)) {
         const char next = *self->at++;
-        if (next == '\0')
+        if (next == '\0' || (*self->at == '\0' && strchr("&,|", next)))
             return self->depth == 0;
         if (!strchr("&,|", next))
             return false;

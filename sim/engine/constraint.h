@@ -1,5 +1,5 @@
 /* sbatch's --constraint: feature names joined by & (or a comma) and |, which apply from left to right, so that a|b&c is
- * (a|b)&c. Parentheses group. [a|b] keeps all of a job's nodes to one of its choices. */
+ * (a|b)&c. Parentheses group, one deep. [a|b] keeps all of a job's nodes to one of its choices. */
 #pragma once
 
 #include "models/cluster/cluster.h"

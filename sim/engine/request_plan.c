@@ -7,7 +7,7 @@ const char *liberty_text(liberty taken)
     static const char *const texts[LIBERTY_COUNT] = {
         [LIBERTY_UNKNOWN_QOS] = "jobs that name a QOS which the site does not define were given their default QOS",
         [LIBERTY_UNKNOWN_RESERVATION] = "recorded jobs that name a reservation which the site lacks ran outside it",
-        [LIBERTY_FEATURE_COUNTS] = "jobs that count features (-C 'a*2') took any nodes with one of those features",
+        [LIBERTY_FEATURE_COUNTS] = "jobs that count features (-C 'a*2') were placed without regard to the counts",
         [LIBERTY_NO_ROUTE_FOR_ENVIRONMENT] =
             "jobs whose parallel environment no routing rule names were placed as ordinary jobs",
         [LIBERTY_ONLY_CPUS] = "jobs that ask for GPUs or name nodes got only their CPUs, as no cluster was given",
@@ -64,7 +64,7 @@ static reason find_qos(const result *run, const request *asked, request_plan *se
         return REASON_NONE;
     /* A log's jobs were accepted once, so what they name and the site lacks is missing from the site's files. */
     const bool recorded = run->workload->format == WORKLOAD_SACCT;
-    if (!recorded && (site->settings.enforce.qos || site->qos_count > 1))
+    if (!recorded && site->settings.enforce.qos)
         return REASON_INVALID_QOS;
     self->liberties |= 1U << LIBERTY_UNKNOWN_QOS;
     return REASON_NONE;

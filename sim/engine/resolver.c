@@ -180,8 +180,10 @@ static void gather_nodes(resolver *self, const request *asked, request_terms ter
 {
     const cluster *site = self->site;
     bitset_assign(self->scratch, site->partitions[wanted->partition].nodes);
-    if (asked->constraint)
-        bitset_intersect(self->scratch, features_named(self, asked->constraint)->nodes);
+    const feature_choice *choice = features_named(self, asked->constraint);
+    /* Counts bind only so many of the job's nodes. */
+    if (choice && (!choice->has_counts || bitset_count(choice->nodes) >= wanted->min_nodes))
+        bitset_intersect(self->scratch, choice->nodes);
     if (asked->excluded_nodes)
         bitset_subtract(self->scratch, hosts_named(self, asked->excluded_nodes));
     if (terms.reservation >= 0)
@@ -243,10 +245,10 @@ static int64_t usable_cpus(const resolver *self, const partition *part)
     return sum;
 }
 
-static node_range allowed_nodes(const partition *part, request_terms terms)
+static node_range allowed_nodes(const partition *part, const request *asked, request_terms terms)
 {
     const bool capped = part->max_nodes != NO_LIMIT && !terms.over_max_nodes;
-    return (node_range){terms.over_min_nodes ? 1 : (int32_t)CLAMP(part->min_nodes, 1, INT32_MAX),
+    return (node_range){terms.over_min_nodes && asked->min_nodes ? 1 : (int32_t)CLAMP(part->min_nodes, 1, INT32_MAX),
                         capped ? (int32_t)MIN(part->max_nodes, INT32_MAX) : INT32_MAX};
 }
 
@@ -283,7 +285,7 @@ static resolution draft(resolver *self, const request *asked, int32_t partition_
                         demand *wanted)
 {
     const cluster *site = self->site;
-    const node_range allowed = allowed_nodes(&site->partitions[partition_index], terms);
+    const node_range allowed = allowed_nodes(&site->partitions[partition_index], asked, terms);
     const bool typed = asked->gpus && asked->gpu_type != NO_NAME;
     memset(wanted, 0, sizeof *wanted); /* padding too: demands are compared as bytes */
     wanted->partition = partition_index;

@@ -1,3 +1,4 @@
 suite_sources = files(
+  'test_init.c',
   'test_run.c',
 )
