@@ -39,8 +39,6 @@ static bool read_conditions(const conf_line *line, route *rule, GError **error)
 static bool read_partition(const conf_line *line, const cluster *site, route *rule, GError **error)
 {
     const conf_pair *named = conf_find(line, "Partition");
-    if (!named)
-        return conf_fail(error, &conf_head(line)->place, "route '%s' leads nowhere; add Partition=NAME", rule->name);
     rule->partition = cluster_find_partition(site, named->text);
     if (rule->partition >= 0)
         return true;

@@ -92,6 +92,7 @@ site_source *site_source_bare_pool(int64_t processors, bool node_for_each)
                                             "ClusterName=pool\n"
                                             "SelectType=select/cons_tres\n"
                                             "SelectTypeParameters=CR_CPU\n"
+                                            "EnforcePartLimits=ALL\n"
                                             "NodeName=%s\n"
                                             "PartitionName=all Nodes=ALL Default=YES\n"
                                             "#SIM Pool=pool Nodes=ALL\n",

@@ -79,10 +79,12 @@ static void take_wanted(node_chooser *self, const segment *from, bool from_last)
         return;
     const int64_t for_cpus = nodes_for(left->cpus, from->each.cpus), for_gpus = nodes_for(left->gpus, from->each.gpus);
     const int64_t wanted = MAX(MAX(for_cpus, for_gpus), left->wanted_nodes);
-    const int32_t count = (int32_t)MIN(wanted, MIN(from->count, left->max_nodes));
+    /* The last node that a job may take must finish it. */
+    const int32_t allowed = left->max_nodes - (for_cpus > left->max_nodes);
+    const int32_t count = (int32_t)MIN(wanted, MIN(from->count, allowed));
     for (int32_t i = 1; from_last && i <= count; i++)
         take(self, from, from->first_node + from->count - i, 1);
-    if (!from_last)
+    if (!from_last && count > 0)
         take(self, from, from->first_node, count);
 }
 

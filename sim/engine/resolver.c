@@ -259,7 +259,7 @@ static resolution check_partition(const resolver *self, const request *asked, no
     const int64_t least_nodes = wanted->requested.of[TRES_NODE];
     const int64_t most_nodes = wanted->tasks ? MIN(asked->max_nodes, wanted->tasks) : asked->max_nodes;
     if (part->state == PARTITION_DRAIN || part->state == PARTITION_INACTIVE)
-        return (resolution){.refusal = REASON_PARTITION_NOT_AVAILABLE, .over_limit = REASON_PARTITION_NOT_AVAILABLE};
+        return (resolution){.refusal = REASON_PARTITION_NOT_AVAILABLE};
     if (part->cpu_multiple > 0 && wanted->least_cpus % part->cpu_multiple != 0)
         return (resolution){.refusal = REASON_CPU_MULTIPLE};
     if (wanted->required && !bitset_contains_all(part->nodes, wanted->required))
@@ -267,7 +267,7 @@ static resolution check_partition(const resolver *self, const request *asked, no
     if (least_nodes > part->total.of[TRES_NODE] || MAX(least_nodes, most_nodes) > allowed.most ||
         (most_nodes && most_nodes < allowed.least))
         return (resolution){.barred = REASON_PARTITION_NODE_LIMIT, .over_limit = REASON_INVALID_NODE_COUNT};
-    if (wanted->requested.of[TRES_CPU] > usable_cpus(self, part))
+    if (part->state == PARTITION_UP && wanted->requested.of[TRES_CPU] > usable_cpus(self, part))
         return (resolution){.barred = REASON_PARTITION_CONFIG, .over_limit = REASON_TOO_MANY_CPUS};
     if (exceeds_memory_per_node(self->site, asked, wanted))
         return (resolution){.barred = REASON_MAX_MEMORY, .over_limit = REASON_MEMORY_NOT_AVAILABLE};

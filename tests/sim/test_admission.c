@@ -153,7 +153,7 @@ Test(admission, a_bare_pool_counts_only_processors)
         {"77 u", "limit=77 state=COMPLETED"},
         {"0 u", "state=COMPLETED"},
         {"10 u -N 2 -c 4 --mem=1T -G 2 -p gpu -C fast -q high --exclusive -t 0:45", "cpus=8 gpus=0 limit=45"},
-        {"10 u -n 17", "refused: "},
+        {"10 u -n 17", "refused: More processors requested than permitted"},
     };
     g_autoptr(site_source) source = site_source_bare_pool(16, false);
     g_autoptr(cluster) site = cluster_from_source(source, NULL);

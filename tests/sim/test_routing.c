@@ -87,7 +87,7 @@ Test(routing, a_faulty_rule_is_named_with_its_line)
     static const struct {
         const char *keys, *message;
     } cases[] = {
-        {"MinCPUs=2", "leads nowhere; add Partition=NAME"},
+        {"MinCPUs=2", "give its Partition="},
         {"Partition=othr", "no partition 'othr'"},
         {"Partition=other QOS=high", "no QOS 'high'"},
         {"Partition=other Share=25", "write 0.25 for 25%"},
