@@ -30,4 +30,5 @@ subdir('sim')
 
 qwhatif = executable('qwhatif', cli_sources, dependencies: experiment, c_args: strict, install: true)
 
+subdir('docs/examples')
 subdir('tests')

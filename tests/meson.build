@@ -5,6 +5,7 @@ endif
 
 support_sources = files(
   'support/random_site.c',
+  'support/schedules.c',
   'support/support.c',
   'support/verdicts.c',
 )
@@ -23,11 +24,18 @@ test_env = {
 support = static_library('support', support_sources, reference_sources, dependencies: [criterion, experiment],
   c_args: test_args, build_by_default: false)
 
+test_plugins = []
+foreach name, flags : {'faulty': [], 'outdated': ['-DVERSION=99']}
+  test_plugins += shared_module(name, 'support/faulty_plugin.c', name_prefix: '', include_directories: public_header,
+    c_args: flags)
+endforeach
+
 foreach suite : ['models', 'workloads', 'analysis', 'sim', 'cli']
   subdir(suite)
-  program = executable('test-' + suite, suite_sources, dependencies: [criterion, experiment], link_with: support,
-    c_args: test_args, override_options: ['optimization=0'], build_by_default: false)
-  test(suite, program, suite: 'c', env: test_env, depends: qwhatif, timeout: 300)
+  program = executable('test-' + suite, suite_sources, dependencies: [criterion, experiment],
+    link_with: [support, libqwhatif], c_args: test_args, override_options: ['optimization=0'], build_by_default: false)
+  test(suite, program, suite: 'c', env: test_env, timeout: 300,
+    depends: [qwhatif, example_plugin, example_program, test_plugins])
 endforeach
 
 executable('compare-with-twin', 'reference/compare_with_twin.c', dependencies: experiment, link_with: support,

@@ -5,4 +5,11 @@ suite_sources = files(
   'test_fair_share.c',
   'test_recipe.c',
   'test_slurm_properties.c',
+  'test_feedback.c',
+  'test_library.c',
+  'test_order.c',
+  'test_plugin.c',
+  'test_textbook.c',
+  'test_textbook_structures.c',
+  'test_textbook_twin.c',
 )

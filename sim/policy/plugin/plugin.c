@@ -142,8 +142,8 @@ static void refuse_start(plugin_run *self, const qw_job *job, const proposal *as
         g_autoptr(GString) nodes = g_string_new(NULL);
         cluster_append_nodes(self->site, offered, nodes);
         refuse(self,
-               "starting job %s would overcommit %s %s, where %" PRId64 " CPUs are free; the job needs %" PRId64
-               " CPUs, %" PRId64 " MiB and %" PRId64 " GPUs; ask `fits` first",
+               "starting job %s would overcommit %s %s (free CPUs: %" PRId64 "); the job needs CPUs: %" PRId64
+               ", MiB: %" PRId64 ", GPUs: %" PRId64 "; ask `fits` first",
                id.text, bitset_count(offered) == 1 ? "node" : "nodes", nodes->str, free_cpus_on(self, offered),
                job->cpus, job->mem_mib, job->gpus);
     }

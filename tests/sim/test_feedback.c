@@ -1,0 +1,58 @@
+#include "sim/policy/simulate.h"
+#include "tests/support/schedules.h"
+
+#define SWF(id, submit, wait, run, user, preceding, think)                                                             \
+#id " " #submit " " #wait " " #run " 1 -1 -1 1 1000 -1 1 " #user " 1 -1 -1 -1 " #preceding " " #think "\n"
+
+static void expect_submissions(const cluster *site, const char *trace, const char *expected, const char *rule)
+{
+    g_autoptr(workload) jobs = jobs_written(trace);
+    run_options options = run_options_default();
+    options.policy = "easy";
+    options.feedback = true;
+    g_autoptr(result) run = simulate(site, jobs, &options, NULL, NULL);
+    g_autofree char *submissions = submissions_of(run);
+    cr_expect_str_eq(submissions, expected, "%s: %s", rule, submissions);
+}
+
+Test(feedback, a_job_follows_the_end_of_earlier_work_by_its_think_time)
+{
+    static const struct {
+        const char *rule;
+        int processors;
+        const char *trace;
+        const char *submissions;
+    } cases[] = {
+        {"fields 17 and 18 name the job and the time", 1,
+         SWF(1, 0, 0, 100, 1, -1, -1) SWF(2, 5, 0, 10, 2, 1, 30) SWF(3, 6, 0, 10, 2, -1, -1), "0 130 6"},
+        {"a think time that is not given is the recorded one", 1,
+         SWF(1, 0, 50, 100, 1, -1, -1) SWF(2, 170, 0, 10, 1, 1, -1), "0 120"},
+        {"a preceding job that is not there changes nothing", 1, SWF(1, 7, 0, 10, 1, 9, 5), "7"},
+        {"the same machine gives the same times", 2,
+         SWF(1, 0, 0, 100, 1, -1, -1) SWF(2, 10, 0, 100, 1, -1, -1) SWF(3, 130, 0, 50, 1, -1, -1)
+             SWF(4, 135, 0, 50, 1, -1, -1),
+         "0 10 130 135"},
+        {"half of it delays the next batch, which keeps its shape", 1,
+         SWF(1, 0, 0, 100, 1, -1, -1) SWF(2, 10, 0, 100, 1, -1, -1) SWF(3, 130, 0, 50, 1, -1, -1)
+             SWF(4, 135, 0, 50, 1, -1, -1),
+         "0 10 220 225"},
+        {"a shorter wait brings it forward", 1, SWF(1, 0, 500, 100, 1, -1, -1) SWF(2, 620, 0, 10, 1, -1, -1), "0 120"},
+        {"users do not wait for each other", 1, SWF(1, 0, 500, 100, 1, -1, -1) SWF(2, 620, 0, 10, 2, -1, -1), "0 620"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(cluster) site = pool_of(cases[i].processors);
+        expect_submissions(site, cases[i].trace, cases[i].submissions, cases[i].rule);
+    }
+}
+
+Test(feedback, no_user_waits_for_ever_for_a_job_that_cannot_run)
+{
+    g_autoptr(cluster) site = site_written("NodeName=n[1-2] CPUs=1\n"
+                                           "PartitionName=p Nodes=n[1-2] Default=YES MaxTime=10\n"
+                                           "#SIM Outage=x Nodes=n2 Start=0\n",
+                                           NULL);
+    expect_submissions(site, "0 10 a -n9\n30 10 a\n", "0 20", "rejected");
+    expect_submissions(site, "0 10 a -t60\n30 10 a\n", "0 20", "over the partition's limit");
+    expect_submissions(site, "0 10 a --hold\n30 10 a\n", "0 20", "held");
+    expect_submissions(site, "0 10 a -w n2\n30 10 a\n0 50 b\n", "0 70 0", "stuck until all else is done");
+}

@@ -1,0 +1,114 @@
+/* The library as its users meet it: through the header and the shared object. */
+#include "sim/include/qwhatif.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+
+#define LIBRARY_FOLDER BUILD_ROOT "/sim/library"
+
+static const char four_jobs[] = "; MaxProcs: 4\n"
+                                "1 0 -1 100 2 -1 -1 2 100 -1 1 7 1 -1 -1 -1 -1 -1\n"
+                                "2 1 -1 10 3 -1 -1 3 10 -1 1 8 1 -1 -1 -1 -1 -1\n"
+                                "3 2 -1 50 1 -1 -1 1 50 -1 1 8 1 -1 -1 -1 -1 -1\n"
+                                "4 3 -1 10 9 -1 -1 9 10 -1 1 8 1 -1 -1 -1 -1 -1\n";
+
+Test(library, exports_what_the_header_declares_and_nothing_else)
+{
+    g_autofree char *path = source_path("sim/include/qwhatif.h"), *header = read_text(path);
+    g_autoptr(program_run) listing = run_command(
+        (const char *[]){"nm", "-D", "--defined-only", "--format=just-symbols", LIBRARY_FOLDER "/libqwhatif.so", NULL});
+    cr_assert_eq(listing->status, 0, "%s", listing->err);
+    g_auto(GStrv) symbols = g_strsplit(g_strchomp(listing->out), "\n", -1);
+    for (char **symbol = symbols; *symbol; symbol++) {
+        g_autofree char *call = g_strconcat(*symbol, "(", NULL);
+        cr_expect(g_str_has_prefix(*symbol, "qw_") && strstr(header, call), "%s is exported", *symbol);
+    }
+    g_auto(GStrv) declarations = g_regex_split_simple("^QW_PUBLIC (?!extern)", header, G_REGEX_MULTILINE, 0);
+    cr_expect_eq(g_strv_length(symbols), g_strv_length(declarations) - 1);
+}
+
+Test(library, runs_saves_and_reads_columns_back)
+{
+    g_autofree char *trace = scratch_file("four.swf", four_jobs), *saved = scratch_path("run.h5");
+    qw_workload *jobs = qw_workload_load(trace, NULL);
+    qw_result *run = qw_run(NULL, jobs, (const char *[]){"--policy", "fcfs", "--procs=5", NULL}, NULL);
+    qw_workload_free(jobs);
+    cr_assert(qw_result_save(run, saved, NULL));
+    qw_result_free(run);
+
+    run = qw_result_load(saved, NULL);
+    size_t length = 0;
+    const int64_t *start = qw_result_column(run, "jobs/start", &length, NULL);
+    cr_assert_eq(length, 4);
+    cr_expect_arr_eq(start, ((int64_t[]){0, 1, 11, -1}), 4 * sizeof *start);
+    cr_expect_str_eq(qw_result_text_column(run, "jobs/state", NULL, NULL)[2], "COMPLETED");
+    cr_expect_eq(qw_result_column(run, "attempts/cpus", &length, NULL)[1], 3);
+    cr_expect_eq(length, 3);
+
+    double value = 0;
+    cr_expect(qw_result_metric(run, "wait.mean", &value, NULL) && value == 3);
+    cr_expect(qw_result_metric(run, "utilization.gpu", &value, NULL) && isnan(value));
+    qw_result_free(run);
+}
+
+static void expect_failure(bool succeeded, qw_error **error, const char *message)
+{
+    cr_expect_not(succeeded, "%s", message);
+    expect_contains(qw_error_message(*error), message);
+    g_clear_pointer(error, qw_error_free);
+}
+
+Test(library, errors_are_values)
+{
+    qw_error *error = NULL;
+    expect_failure(qw_site_load("nowhere", &error), &error, "nowhere");
+    expect_failure(qw_workload_load("absent.swf", &error), &error, "absent.swf");
+    expect_failure(qw_workload_load(NULL, &error), &error, "the path is NULL");
+    expect_failure(qw_result_load(SOURCE_ROOT "/LICENSE", &error), &error, "LICENSE");
+    cr_expect_null(qw_site_load("nowhere", NULL));
+
+    g_autofree char *trace = scratch_file("four.swf", four_jobs);
+    qw_workload *jobs = qw_workload_load(trace, NULL);
+    expect_failure(qw_run(NULL, jobs, (const char *[]){"--help", NULL}, &error), &error, "--help");
+    expect_failure(qw_run(NULL, jobs, (const char *[]){"policy=easy", NULL}, &error), &error, "is not an option");
+    expect_failure(qw_run(NULL, jobs, (const char *[]){"--cluster=campus", NULL}, &error), &error, "not for qw_run");
+    expect_failure(qw_run(NULL, jobs, (const char *[]){"--order=wait +", NULL}, &error), &error, "column 7");
+
+    qw_result *run = qw_run(NULL, jobs, NULL, NULL);
+    double value;
+    expect_failure(qw_result_column(run, "jobs/user", NULL, &error), &error, "there are jobs/id, ");
+    expect_failure(qw_result_metric(run, "wait.median", &value, &error), &error, "wait.median");
+    expect_failure(qw_result_save(run, "/absent/run.h5", &error), &error, "/absent/run.h5");
+    qw_result_free(run);
+    qw_workload_free(jobs);
+}
+
+Test(library, the_c_example_compares_the_policies)
+{
+    g_autofree char *trace = scratch_file("four.swf", four_jobs);
+    g_autoptr(program_run) example =
+        run_command((const char *[]){BUILD_ROOT "/docs/examples/compare_policies", trace, "last.h5", NULL});
+    cr_assert_eq(example->status, 0, "%s", example->err);
+    expect_contains(example->out, "fcfs         mean wait 65.7 s, last end at 150\n"
+                                  "easy         mean wait 33.0 s, last end at 110\n");
+    g_autoptr(program_run) summary = run_qwhatif("summary", "last.h5", NULL);
+    expect_contains(summary->out, "replan");
+}
+
+Test(library, the_python_example_gives_each_users_wait)
+{
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test("Python cannot load a library that was built with AddressSanitizer");
+#endif
+    g_autofree char *site = scratch_file("slurm.conf", "NodeName=n CPUs=1\nPartitionName=p Nodes=n Default=YES\n");
+    g_autofree char *jobs = scratch_file("jobs.txt", "0 60 ann\n10 60 bob\n20 60 bob\n");
+    g_autofree char *script = source_path("docs/examples/wait_by_user.py");
+    g_setenv("LD_LIBRARY_PATH", LIBRARY_FOLDER, TRUE);
+    g_autoptr(program_run) example =
+        run_command((const char *[]){"python3", script, site, jobs, "--policy=easy", NULL});
+    cr_expect_str_eq(example->out, "ann 0.0\nbob 75.0\n", "%s%s", example->out, example->err);
+
+    g_autoptr(program_run) failed = run_command((const char *[]){"python3", script, site, "absent.txt", NULL});
+    cr_expect_eq(failed->status, 1);
+    expect_contains(failed->err, "absent.txt");
+}

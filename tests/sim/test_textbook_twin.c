@@ -1,0 +1,171 @@
+#include "sim/policy/simulate.h"
+#include "sim/policy/textbook/textbook.h"
+#include "tests/reference/naive_textbook.h"
+#include "tests/support/schedules.h"
+
+#include <string.h>
+
+#define PICK(random, ...)                                                                                              \
+    ((const char *[]){__VA_ARGS__})[g_rand_int_range(random, 0, G_N_ELEMENTS(((const char *[]){__VA_ARGS__})))]
+
+static const char *const policies[] = {"fcfs", "easy", "conservative", "replan"};
+
+static policy under_test;
+
+static bool schedule_and_verify(void *state, GError **error)
+{
+    const bool done = under_test.schedule(state, error);
+    textbook_policy_verify(&under_test);
+    return done;
+}
+
+static result *verified_run(const cluster *site, const workload *jobs, const run_options *options, bool thorough)
+{
+    const observer watcher = {.thorough_until = thorough ? SIM_NEVER : 0};
+    g_autoptr(engine) state = engine_new(site, jobs, options, false, &watcher);
+    under_test =
+        textbook_policy_new(state, options->policy, options->order ? queue_order_parse(options->order, NULL) : NULL);
+    policy verifying = under_test;
+    verifying.schedule = schedule_and_verify;
+    result *run = engine_run(state, &verifying, NULL);
+    under_test.free(under_test.state);
+    return run;
+}
+
+static bool same_schedule(const result *a, const result *b)
+{
+    if (a->attempt_count != b->attempt_count || a->span_count != b->span_count)
+        return false;
+    for (uint32_t i = 0; i < a->attempt_count; i++)
+        if (a->attempts[i].job != b->attempts[i].job || a->attempts[i].start != b->attempts[i].start ||
+            a->attempts[i].started_by != b->attempts[i].started_by)
+            return false;
+    return memcmp(a->spans, b->spans, a->span_count * sizeof *a->spans) == 0;
+}
+
+/* Every other seed is watched thoroughly, which must change nothing. */
+static result *run_beside_twin(const cluster *site, const workload *jobs, const char *name, const char *order,
+                               guint32 seed)
+{
+    run_options options = run_options_default();
+    options.policy = name;
+    options.order = order;
+    result *fast = verified_run(site, jobs, &options, seed % 2);
+    g_autoptr(result) slow = naive_textbook_run(site, jobs, &options);
+    cr_expect(same_schedule(fast, slow), "seed %u, %s, order %s", seed, name, order ? order : "none");
+    return fast;
+}
+
+/* TWIN_SEEDS=5000 makes a longer search. */
+static guint32 seed_count(guint32 usual)
+{
+    return g_getenv("TWIN_SEEDS") ? (guint32)g_ascii_strtoull(g_getenv("TWIN_SEEDS"), NULL, 10) : usual;
+}
+
+static const char *random_order(GRand *random)
+{
+    return PICK(random, NULL, NULL, NULL, NULL, "sjf", "-size", "wfp3", "unicep", "-fairshare");
+}
+
+/* Times are small multiples of 5, so that much happens in the same second. */
+static workload *pool_jobs(GRand *random, int count, int processors, int gap)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (int i = 0, submit = 0; i < count; i++, submit += 5 * g_rand_int_range(random, 0, gap)) {
+        const int limit = 5 * g_rand_int_range(random, 1, 12);
+        const int run = g_rand_boolean(random) ? limit : 5 * g_rand_int_range(random, 0, 12);
+        const int width = g_rand_int_range(random, 1, 1 + (g_rand_boolean(random) ? processors : 2));
+        g_string_append_printf(rows, "%s%d %d %d %d", i ? ", " : "", submit, width, run, limit);
+    }
+    return jobs_in_brief(rows->str);
+}
+
+Test(textbook_twin, agrees_on_pools_with_many_ties)
+{
+    for (guint32 seed = 1; seed <= seed_count(40); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        const int processors = g_rand_int_range(random, 2, 17);
+        g_autoptr(cluster) site = pool_of(processors);
+        g_autoptr(workload) jobs = pool_jobs(random, 30, processors, g_rand_int_range(random, 2, 5));
+        const char *order = random_order(random);
+        for (size_t p = 0; p < G_N_ELEMENTS(policies); p++) {
+            g_autoptr(result) run = run_beside_twin(site, jobs, policies[p], order, seed);
+            cr_expect_eq(run->attempt_count, jobs->job_count, "seed %u", seed);
+        }
+    }
+}
+
+Test(textbook_twin, agrees_on_queues_deep_enough_to_be_indexed)
+{
+    for (guint32 seed = 1; seed <= seed_count(400) / 100; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(cluster) site = pool_of(24);
+        g_autoptr(workload) jobs = pool_jobs(random, 500, 24, 2);
+        result_free(run_beside_twin(site, jobs, "easy", seed % 4 ? NULL : "-size", seed));
+    }
+}
+
+static cluster *mixed_site(GRand *random)
+{
+    g_autoptr(GString) conf = g_string_new("SelectType=select/cons_tres\n"
+                                           "SelectTypeParameters=CR_Core_Memory\n"
+                                           "AccountingStorageEnforce=limits\n"
+                                           "PriorityType=priority/multifactor\n"
+                                           "PriorityCalcPeriod=1\n"
+                                           "GresTypes=gpu\n"
+                                           "DefMemPerCPU=100\n"
+                                           "NodeName=c[1-3] CPUs=4 RealMemory=1000\n"
+                                           "NodeName=g[1-2] CPUs=6 RealMemory=2000 Gres=gpu:2\n"
+                                           "PartitionName=cpu Nodes=c[1-3] Default=YES PriorityTier=2\n"
+                                           "PartitionName=gpu Nodes=g[1-2] PriorityTier=2\n");
+    g_string_append_printf(conf, "PartitionName=other Nodes=%s PriorityTier=%d\n",
+                           PICK(random, "c[1-3]", "c[1-3],g[1-2]", "c[2-3],g1"), g_rand_int_range(random, 1, 4));
+    for (int i = g_rand_int_range(random, 0, 3); i > 0; i--) {
+        const int start = 10 * g_rand_int_range(random, 0, 20);
+        g_string_append_printf(conf, "#SIM Outage=o%d Nodes=%s Start=%d End=%d %s\n", i,
+                               PICK(random, "c1", "c[2-3]", "g1"), start, start + 10 * g_rand_int_range(random, 1, 9),
+                               PICK(random, "", "Drain=YES"));
+    }
+    g_string_append_printf(conf, "#SIM ReservationName=r Nodes=c3 StartTime=%s Users=a\n",
+                           PICK(random, "60 EndTime=200", "100 EndTime=160", "9000 EndTime=9900"));
+    return site_written(conf->str, "Cluster - 'test'\nParent - 'root'\nAccount - 'all'\nParent - 'all'\n"
+                                   "User - 'a':DefaultAccount='all'\n"
+                                   "User - 'b':DefaultAccount='all':MaxJobs=2\n"
+                                   "User - 'c':DefaultAccount='all':GrpTRES=cpu=12\n");
+}
+
+static workload *mixed_jobs(GRand *random, int count)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (int i = 0, submit = 0; i < count; i++, submit += 5 * g_rand_int_range(random, 0, 3)) {
+        g_string_append_printf(list, "%d %d ", submit, 10 * g_rand_int_range(random, 0, 8));
+        g_string_append_printf(list, "%s ", PICK(random, "a", "a", "b", "c"));
+        g_string_append_printf(list, "%s ", PICK(random, "", "", "-p gpu", "-p gpu -G2", "-p other", "-p cpu,other"));
+        g_string_append_printf(list, "%s ", PICK(random, "-n1", "-n2", "-n3", "-n8", "-c4", "-N2", "-N1 --exclusive"));
+        g_string_append_printf(list, "%s ", PICK(random, "", "", "", "--mem=700"));
+        g_string_append_printf(list, "%s ", PICK(random, "-t0:20", "-t0:40", "-t1", "-t1", "-t2", "-t2", ""));
+        if (i > 0 && g_rand_int_range(random, 0, 8) == 0)
+            g_string_append_printf(list, "-d afterany:%d", g_rand_int_range(random, 1, i + 1));
+        g_string_append_c(list, '\n');
+        if (g_rand_int_range(random, 0, 20) == 0)
+            g_string_append_printf(list, "%d 20 a --reservation=r -n2 -t0:30\n", submit);
+    }
+    return jobs_written(list->str);
+}
+
+Test(textbook_twin, agrees_on_mixed_clusters_and_leaves_no_job_stuck)
+{
+    for (guint32 seed = 1; seed <= seed_count(30); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(cluster) site = mixed_site(random);
+        g_autoptr(workload) jobs = mixed_jobs(random, 35);
+        const char *order = random_order(random);
+        for (size_t p = 0; p < G_N_ELEMENTS(policies); p++) {
+            g_autoptr(result) run = run_beside_twin(site, jobs, policies[p], order, seed);
+            /* These two reasons at the end would mean that an idle cluster could have run the job. */
+            for (job_index i = 0; i < jobs->job_count; i++)
+                cr_assert(run->outcomes[i].reason != REASON_PRIORITY && run->outcomes[i].reason != REASON_RESOURCES,
+                          "seed %u, %s: job %u", seed, policies[p], i + 1);
+        }
+    }
+}

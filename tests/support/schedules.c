@@ -1,0 +1,110 @@
+#include "tests/support/schedules.h"
+
+#include "models/conf/site.h"
+#include "sim/policy/simulate.h"
+#include "workloads/trace.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <zlib.h>
+
+static cluster *interpret(site_source *source)
+{
+    g_autoptr(GError) error = NULL;
+    cluster *site = cluster_from_source(source, &error);
+    site_source_free(source);
+    cr_assert(site, "%s", error ? error->message : "");
+    return site;
+}
+
+cluster *pool_of(int64_t processors)
+{
+    return interpret(site_source_bare_pool(processors, false));
+}
+
+cluster *site_written(const char *conf, const char *accounts)
+{
+    site_source *source = site_source_new("test");
+    site_source_add_file(source, "slurm.conf", conf);
+    if (accounts)
+        site_source_add_file(source, "accounts.cfg", accounts);
+    return interpret(source);
+}
+
+workload *jobs_written(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    workload *jobs = trace_parse("jobs", text, strlen(text), &(trace_options){.strict = true}, &error);
+    cr_assert(jobs, "%s", error ? error->message : "");
+    return jobs;
+}
+
+workload *jobs_in_brief(const char *rows)
+{
+    g_auto(GStrv) each = g_strsplit(rows, ",", -1);
+    g_autoptr(GString) swf = g_string_new(NULL);
+    for (int i = 0; each[i]; i++) {
+        g_auto(GStrv) field = g_strsplit(g_strstrip(each[i]), " ", -1);
+        cr_assert_eq(g_strv_length(field), 4, "%s", each[i]);
+        g_string_append_printf(swf, "%d %s -1 %s %s -1 -1 %s %s -1 1 1 1 -1 -1 -1 -1 -1\n", i + 1, field[0], field[2],
+                               field[1], field[1], field[3]);
+    }
+    return jobs_written(swf->str);
+}
+
+result *run_under(const cluster *site, const workload *jobs, const char *policy, const char *order)
+{
+    run_options options = run_options_default();
+    options.policy = policy;
+    options.order = order;
+    options.may_load_plugin = true;
+    g_autoptr(GError) error = NULL;
+    result *run = simulate(site, jobs, &options, NULL, &error);
+    cr_assert(run, "%s", error ? error->message : "");
+    return run;
+}
+
+char *starts_of(const result *run)
+{
+    GString *text = g_string_new(NULL);
+    for (job_index i = 0; i < run->workload->job_count; i++) {
+        const attempt *first = result_first_attempt(run, i);
+        if (first)
+            g_string_append_printf(text, "%" PRId64 " ", first->start);
+        else
+            g_string_append(text, "- ");
+    }
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+char *submissions_of(const result *run)
+{
+    GString *text = g_string_new(NULL);
+    for (job_index i = 0; i < run->workload->job_count; i++)
+        g_string_append_printf(text, "%" PRId64 " ", run->outcomes[i].submit);
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+void expect_reference_schedule(const char *trace, const char *reference, const char *policy)
+{
+    g_autofree char *folder = shared_path("reference-schedules");
+    g_autofree char *input = g_strdup_printf("%s/%s.swf.gz", folder, trace);
+    g_autofree char *expected = g_strdup_printf("%s/%s.%s.csv.gz", folder, trace, reference);
+    g_autoptr(workload) jobs = trace_read(input, NULL, NULL);
+    cr_assert(jobs, "%s", input);
+    g_autoptr(cluster) site = pool_of(jobs->processors);
+    g_autoptr(result) run = run_under(site, jobs, policy, NULL);
+
+    gzFile file = gzopen(expected, "r");
+    char line[64], ours[64];
+    cr_assert(file && gzgets(file, line, sizeof line), "%s", expected);
+    job_index row = 0;
+    for (; gzgets(file, line, sizeof line) && row < jobs->job_count; row++) {
+        const attempt *first = result_first_attempt(run, row);
+        g_snprintf(ours, sizeof ours, "%" PRId64 ",%" PRId64, jobs->jobs[row].id, first ? first->start : -1);
+        if (strcmp(g_strchomp(line), ours) != 0)
+            break;
+    }
+    cr_expect(row == jobs->job_count && gzeof(file), "%s: row %u is %s, not %s", expected, row + 1, ours, line);
+    gzclose(file);
+}

@@ -1,0 +1,24 @@
+/* Small sites and workloads written in place, and the schedules that they get, as text. */
+#pragma once
+
+#include "models/cluster/result.h"
+#include "tests/support/support.h"
+
+cluster *pool_of(int64_t processors);
+/* From the text of a slurm.conf and, unless it is NULL, of an accounts.cfg. */
+cluster *site_written(const char *conf, const char *accounts);
+
+/* From a job list or any other trace. */
+workload *jobs_written(const char *text);
+/* From "submit width run limit" for each job, with commas between jobs. */
+workload *jobs_in_brief(const char *rows);
+
+/* `order` may be NULL. */
+result *run_under(const cluster *site, const workload *jobs, const char *policy, const char *order);
+
+/* Each job's first start, or submission, in input order: "0 10 -", with a dash for never. */
+char *starts_of(const result *run);
+char *submissions_of(const result *run);
+
+/* Compares with TRACE.POLICY.csv.gz among the outside reference schedules, running `policy` on TRACE.swf.gz. */
+void expect_reference_schedule(const char *trace, const char *reference, const char *policy);
