@@ -28,6 +28,7 @@ typedef struct demand {
     /* -C '[a|b]': all of the job's nodes come from one of these, tried in order. */
     const bitset *const *alternatives;
     int32_t alternative_count;
-    tres_amounts requested; /* Slurm's ReqTRES, which priority and limits see before nodes are chosen */
-    int32_t least_cpus;     /* no allocation has fewer */
+    tres_amounts requested;  /* Slurm's ReqTRES, which priority and limits see before nodes are chosen */
+    int32_t least_cpus;      /* no allocation has fewer */
+    int32_t least_cpus_held; /* the same, with whole nodes counted for an exclusive job */
 } demand;

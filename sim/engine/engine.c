@@ -144,7 +144,9 @@ const ledger *engine_ledger(const engine *self)
 
 bool engine_limits_follow_usage(const engine *self)
 {
-    return self->ledger && ledger_follows_usage(self->ledger);
+    const priority_settings *rules = &self->site->settings.priority;
+    const bool usage_moves = self->running_count > 0 || rules->half_life > 0 || rules->reset != RESET_NONE;
+    return self->ledger && usage_moves && ledger_follows_usage(self->ledger);
 }
 
 const observer *engine_observer(const engine *self)

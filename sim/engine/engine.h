@@ -69,14 +69,14 @@ job_state engine_attempt_state(const engine *self, const live_job *job);
 /* Usage is kept only from the first call on, so a policy that needs it asks before the run. */
 fair_share *engine_fair_share(engine *self);
 
-/* Whether any limit of an association or QOS is in force, and whether one can change with usage alone. */
+/* Whether any limit of an association or QOS is in force, and whether one can now change with usage alone. */
 bool engine_has_limits(const engine *self);
 bool engine_limits_follow_usage(const engine *self);
 /* The limit that stops the job now, or REASON_NONE: by what it asks for, and by what it would get. */
 reason engine_limit_on(const engine *self, const live_job *job, const job_option *option);
 reason engine_limit_on_placement(const engine *self, const live_job *job, const job_option *option,
                                  const placement *nodes);
-/* The option's demand, or a copy in `room` whose node range is cut to the job's limits. */
+/* The option's demand, or a copy in `room` whose most nodes are cut to the job's limits. */
 const demand *engine_demand_within_limits(const engine *self, const live_job *job, const job_option *option,
                                           demand *room);
 

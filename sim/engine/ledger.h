@@ -29,7 +29,7 @@ int32_t ledger_site_penalty(const ledger *self, const live_job *job);
  * are chosen; otherwise by the allocation. */
 reason ledger_check_start(const ledger *self, const live_job *job, const job_option *option, const holding *held,
                           sim_time now);
-/* The most nodes that its per-job limits allow, for a job that gave a range; INT32_MAX if there is no such limit. */
+/* The most nodes that its limits allow one job; INT32_MAX if there is no such limit. */
 int32_t ledger_max_nodes(const ledger *self, const live_job *job, const job_option *option);
 
 /* A limit on nodes counts each node once, so Slurm prefers those that the job's groups hold already. Sets `nodes` to

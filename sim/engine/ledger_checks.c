@@ -20,7 +20,7 @@ static int64_t amount_of(const candidate *self, tres_kind resource)
     const int64_t asked = wanted->requested.of[resource];
 
     if (!self->held)
-        return resource == TRES_CPU ? MAX(asked, wanted->least_cpus) : asked;
+        return resource == TRES_CPU && !self->at_submission ? MAX(asked, wanted->least_cpus_held) : asked;
     if (resource >= TRES_GPU && (asked == 0 || wanted->exclusive))
         return wanted->gpu_basis == GPUS_PER_NODE && asked > 0 ? wanted->gpus * self->held->total.of[TRES_NODE] : asked;
     return self->held->total.of[resource];
@@ -142,16 +142,7 @@ reason ledger_check_start(const ledger *self, const live_job *job, const job_opt
 
 int32_t ledger_max_nodes(const ledger *self, const live_job *job, const job_option *option)
 {
-    int64_t most = INT32_MAX;
-    if (!self->rules)
-        return INT32_MAX;
-    const rule_list *list = ledger_rules_in(self, job, option->demand);
-
-    for (const limit_rule *rule = list->rules; rule < list->rules + list->count; rule++)
-        if (rule->binds && rule->resource == TRES_NODE &&
-            (rule->measure == MEASURE_JOB_SIZE || rule->measure == MEASURE_HELD))
-            most = MIN(most, rule->limit);
-    return (int32_t)most;
+    return self->rules ? ledger_rules_in(self, job, option->demand)->most_nodes : INT32_MAX;
 }
 
 bool ledger_nodes_in_hand(const ledger *self, const live_job *job, const demand *wanted, bitset *nodes)

@@ -267,8 +267,13 @@ static rule_list *compile(rule_book *self, int32_t association_index, int32_t qo
     list->partition_qos = partition_qos;
     list->denies = all[qos_index].deny_on_limit || (other >= 0 && all[other].deny_on_limit);
     list->count = rules->len;
-    for (guint i = 0; i < rules->len; i++)
-        list->rules[i] = g_array_index(rules, limit_rule, i);
+    list->most_nodes = INT32_MAX;
+    for (guint i = 0; i < rules->len; i++) {
+        const limit_rule rule = list->rules[i] = g_array_index(rules, limit_rule, i);
+        if (rule.binds && rule.resource == TRES_NODE &&
+            (rule.measure == MEASURE_JOB_SIZE || rule.measure == MEASURE_HELD))
+            list->most_nodes = (int32_t)MIN(list->most_nodes, rule.limit);
+    }
     return list;
 }
 

@@ -61,7 +61,8 @@ typedef struct rule_list {
     struct rule_list *next;
     int32_t qos;
     int32_t partition_qos;
-    bool denies; /* DenyOnLimit */
+    bool denies;        /* DenyOnLimit */
+    int32_t most_nodes; /* that any of its rules leaves one job */
     uint32_t count;
     limit_rule rules[];
 } rule_list;

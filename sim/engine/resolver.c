@@ -306,6 +306,16 @@ static resolution draft(resolver *self, const request *asked, int32_t partition_
     return outcome;
 }
 
+static int32_t count_least_cpus_held(const cluster *site, const demand *wanted)
+{
+    if (!wanted->exclusive || bitset_next(wanted->nodes, 0) < 0)
+        return wanted->least_cpus;
+    int64_t smallest = INT32_MAX;
+    BITSET_FOR_EACH (n, wanted->nodes)
+        smallest = MIN(smallest, site->nodes[n].size.cpus);
+    return (int32_t)CLAMP(smallest * wanted->min_nodes, wanted->least_cpus, INT32_MAX);
+}
+
 resolution resolver_resolve(resolver *self, const request *asked, int32_t partition_index, request_terms terms)
 {
     demand wanted;
@@ -314,6 +324,7 @@ resolution resolver_resolve(resolver *self, const request *asked, int32_t partit
     outcome.demand = g_hash_table_lookup(self->demands, key);
     if (!outcome.demand) {
         wanted.index = g_hash_table_size(self->demands);
+        wanted.least_cpus_held = count_least_cpus_held(self->site, &wanted);
         demand *lasting = g_memdup2(&wanted, sizeof wanted);
         g_hash_table_insert(self->demands, g_steal_pointer(&key), lasting);
         outcome.demand = lasting;

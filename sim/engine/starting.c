@@ -11,7 +11,7 @@ const demand *engine_demand_within_limits(const engine *self, const live_job *jo
                                           demand *room)
 {
     const demand *wanted = option->demand;
-    const int32_t most = self->ledger && wanted->wants_most_nodes ? ledger_max_nodes(self->ledger, job, option) : 0;
+    const int32_t most = self->ledger && wanted->tasks != 1 ? ledger_max_nodes(self->ledger, job, option) : 0;
     if (most < wanted->min_nodes || most >= wanted->max_nodes)
         return wanted;
     *room = *wanted;

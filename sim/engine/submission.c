@@ -122,6 +122,22 @@ static void hold_at_gate(engine *self, job_record *record, reason why)
         arrivals_job_over(self->arrivals, record->job.index, self->now);
 }
 
+/* Slurm cuts a job to the nodes that its limits allow, and refuses it if it then fits nowhere. */
+static reason refusal_by_limits(const engine *self, const live_job *job)
+{
+    const reason refusal = ledger_check_submission(self->ledger, job, (job_option *)job->options);
+    if (refusal != REASON_NONE)
+        return refusal;
+    for (const job_option *option = job->options; option < job->options + job->option_count; option++) {
+        demand room;
+        placement nodes;
+        if (option->barred != REASON_NONE || engine_demand_within_limits(self, job, option, &room) != &room ||
+            placer_choose(self->placer, &room, room.nodes, NULL, &nodes))
+            return REASON_NONE;
+    }
+    return REASON_NODE_CONFIGURATION;
+}
+
 void submit_job(engine *self, job_index index, sim_time submit)
 {
     admitted_job verdict;
@@ -146,8 +162,7 @@ void submit_job(engine *self, job_index index, sim_time submit)
 
     job_record *record = record_for(self, index, submit, &verdict);
     live_job *waiting = &record->job;
-    const reason refusal =
-        self->ledger ? ledger_check_submission(self->ledger, waiting, (job_option *)waiting->options) : REASON_NONE;
+    const reason refusal = self->ledger ? refusal_by_limits(self, waiting) : REASON_NONE;
     if (refusal != REASON_NONE) {
         release_record(self, record);
         reject(self, index, refusal);

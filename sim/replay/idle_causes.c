@@ -64,7 +64,7 @@ void idle_survey_free(idle_survey *self)
 
 static int64_t asked_of(const demand *wanted, resource what)
 {
-    return what == CORES ? wanted->least_cpus : wanted->requested.of[TRES_GPU];
+    return what == CORES ? wanted->least_cpus_held : wanted->requested.of[TRES_GPU];
 }
 
 static void add_demand(idle_survey *self, const demand *wanted, claim_kind kind)

@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-enum {
-    /* A job keeps the reason that the last pass to reach it gave, so passes are watched for a while beforehand. */
-    PASSES_WATCHED = 10,
-    SHORTEST_WATCH = 10 * MINUTE,
-};
-
 static void clear_entry(void *data)
 {
     g_free(((queue_entry *)data)->partitions);
@@ -82,8 +76,6 @@ static bool second_done(void *context, const replay *state, sim_time next)
 
 moment *moment_at(const result *run, sim_time time, GError **error)
 {
-    const settings *rules = &run->cluster->settings;
-    const sim_time interval = MAX(rules->main_pass.interval, rules->backfill.interval);
     g_autoptr(moment) self = g_new(moment, 1);
     *self = (moment){
         .run = run,
@@ -95,14 +87,14 @@ moment *moment_at(const result *run, sim_time time, GError **error)
     g_array_set_clear_func(self->queue, clear_entry);
 
     /* These stand if the moment comes before the first job. */
-    fair_share *untouched = fair_share_new(run->accounts, &rules->priority, time, 0);
+    fair_share *untouched = fair_share_new(run->accounts, &run->cluster->settings.priority, time, 0);
     fair_share_rows(untouched, time, self->shares);
     fair_share_free(untouched);
 
     const replay_tool tool = {
         .context = self,
         .second_done = second_done,
-        .thorough_from = time - MAX(PASSES_WATCHED * interval, SHORTEST_WATCH),
+        .thorough_from = time - replay_settling_time(run),
         .thorough_until = time + 1,
         .keeps_usage = true,
     };

@@ -127,8 +127,8 @@ static void append_shortage(const replay *state, const live_job *job, GString *o
         {found.usable, "with room for a part of it"},
     };
 
-    g_string_append_printf(out, "It needs %s CPU%s, and %s were free", count_text(wanted->least_cpus).text,
-                           wanted->least_cpus == 1 ? "" : "s", count_text(found.free_cpus).text);
+    g_string_append_printf(out, "It needs %s CPU%s, and %s were free", count_text(wanted->least_cpus_held).text,
+                           wanted->least_cpus_held == 1 ? "" : "s", count_text(found.free_cpus).text);
     if (state->site->is_bare_pool) {
         g_string_append_c(out, '.');
         return;

@@ -11,6 +11,12 @@ typedef struct session {
     job_index departure; /* the first job that left the stored schedule, or NO_JOB */
 } session;
 
+sim_time replay_settling_time(const result *run)
+{
+    const settings *rules = &run->cluster->settings;
+    return 2 * MAX(MAX(rules->main_pass.interval, rules->backfill.interval), rules->priority.calc_period);
+}
+
 bool run_follows_slurm(const result *run)
 {
     return strcmp(run->options.policy, "slurm") == 0;

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-enum {
-    /* A job that never starts is watched closely only for so long, since close watching is slow. */
-    WATCH_WITHOUT_START = DAY,
-};
-
 typedef struct narrator {
     story *story;
     const live_job *job;    /* while it waits or runs */
@@ -123,6 +118,7 @@ story *story_of(const result *run, job_index index, GError **error)
     if (outcome->state == STATE_REJECTED)
         return g_steal_pointer(&self);
 
+    /* Thorough passes are slow, so a wait that never ends is watched closely only at first. */
     const bool ends_running = last && outcome->state != STATE_PENDING;
     const sim_time last_wait_begins = last                             ? last->end
                                       : outcome->eligible != SIM_NEVER ? outcome->eligible
@@ -136,7 +132,7 @@ story *story_of(const result *run, job_index index, GError **error)
         .job_starts = job_starts,
         .job_planned = job_planned,
         .thorough_from = outcome->submit,
-        .thorough_until = ends_running ? last->start + 1 : last_wait_begins + WATCH_WITHOUT_START,
+        .thorough_until = ends_running ? last->start + 1 : last_wait_begins + replay_settling_time(run),
         .keeps_usage = run_has_priority_factors(run),
     };
     return replay_run(run, &tool, error) ? g_steal_pointer(&self) : NULL;

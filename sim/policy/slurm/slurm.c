@@ -99,9 +99,10 @@ static void nodes_changed(void *state)
 static sim_time next_priority_tick(const slurm *self)
 {
     const engine *state = self->shared.state;
-    if (!engine_limits_follow_usage(state))
+    if (!engine_ledger(state) || !ledger_follows_usage(engine_ledger(state)))
         return ranking_next_tick(self->ranks);
-    return next_tick(engine_controller_start(state), self->shared.site->settings.priority.calc_period, now_of(self) + 1);
+    return next_tick(engine_controller_start(state), self->shared.site->settings.priority.calc_period,
+                     now_of(self) + 1);
 }
 
 /* Up to this time the clock alone can change what the main pass decides. */
