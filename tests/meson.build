@@ -4,6 +4,7 @@ if not criterion.found()
 endif
 
 support_sources = files(
+  'support/fates.c',
   'support/random_site.c',
   'support/schedules.c',
   'support/support.c',

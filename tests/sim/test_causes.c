@@ -1,0 +1,126 @@
+#include "analysis/metrics.h"
+#include "sim/policy/simulate.h"
+#include "sim/replay/causes.h"
+#include "tests/support/fates.h"
+#include "tests/support/random_site.h"
+
+static int64_t sum_of(const int64_t *parts, int count)
+{
+    int64_t sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += parts[i];
+    return sum;
+}
+
+static void expect_exact_totals(const result *run, sim_time step, const char *label)
+{
+    g_autoptr(GError) error = NULL;
+    const measured_window window = metrics_window(run);
+    int64_t waited = 0;
+    int64_t idle_cpus = run->cluster->total.of[TRES_CPU] * (window.end - window.start);
+    int64_t idle_gpus = run->cluster->total.of[TRES_GPU] * (window.end - window.start);
+    causes found;
+
+    for (job_index i = 0; i < run->workload->job_count; i++)
+        if (result_first_attempt(run, i) && run->outcomes[i].submit >= window.start)
+            waited += result_first_attempt(run, i)->start - run->outcomes[i].submit;
+    const figures overall = metrics_of(run).overall;
+    idle_cpus -= (int64_t)overall.cpu_seconds;
+    idle_gpus -= (int64_t)overall.gpu_seconds;
+
+    cr_assert(causes_find_every(run, step, &found, NULL, &error), "%s: %s", label, error->message);
+    cr_expect(sum_of(found.wait_seconds, REASON_COUNT) == waited &&
+                  sum_of(found.idle_cpu_seconds, IDLE_CAUSE_COUNT) == idle_cpus &&
+                  sum_of(found.idle_gpu_seconds, IDLE_CAUSE_COUNT) == idle_gpus,
+              "%s, every %ld s", label, step);
+}
+
+Test(causes, add_up_exactly_on_random_runs_under_every_policy)
+{
+    static const char *const policies[] = {"slurm", "fcfs", "slurm", "easy", "slurm", "conservative", "replan"};
+    for (uint32_t seed = 1; seed <= 70; seed++) {
+        g_autoptr(random_case) given = random_case_new(seed, 60);
+        run_options options = run_options_default();
+        options.policy = policies[seed % G_N_ELEMENTS(policies)];
+        options.warm_up = seed % 3 == 0 ? 100 : 0;
+        g_autoptr(result) run = simulate(given->site, given->jobs, &options, NULL, NULL);
+        g_autofree char *label = g_strdup_printf("seed %u under %s", seed, options.policy);
+        cr_assert(run, "%s", label);
+        expect_exact_totals(run, 1, label);
+        expect_exact_totals(run, 37, label);
+    }
+}
+
+/* "Resources=100 | no demand=40 | ...": waits, then idle cores, then idle GPUs. */
+static char *causes_in_brief(const causes *found)
+{
+    GString *text = g_string_new(NULL);
+    for (reason why = 0; why < REASON_COUNT; why++)
+        if (found->wait_seconds[why] > 0)
+            g_string_append_printf(text, "%s=%ld ", reason_text(why), found->wait_seconds[why]);
+    for (int gpus = 0; gpus < 2; gpus++) {
+        const int64_t *seconds = gpus ? found->idle_gpu_seconds : found->idle_cpu_seconds;
+        g_string_append(text, "| ");
+        for (idle_cause cause = IDLE_NO_DEMAND + 1; cause < IDLE_CAUSE_COUNT; cause++)
+            if (seconds[cause] > 0)
+                g_string_append_printf(text, "%s=%ld ", idle_cause_text(cause), seconds[cause]);
+    }
+    return g_strchomp(g_string_free(text, false));
+}
+
+Test(causes, each_wait_and_each_idle_core_goes_to_its_cause)
+{
+    static const fate_case cases[] = {
+        {"Priority=100 Resources=110 | held for a planned job=800 |",
+         .jobs = "0 100 ann -n 24\n0 10 bob -n 32\n0 10 bob -n 32"},
+        {"Resources=100 | stranded by memory or GPUs=2800 |", .jobs = "0 100 ann -N 4 --mem=8G\n0 10 bob"},
+        {"Resources=100 | | stranded by memory or GPUs=800", .jobs = "0 100 ann -n 32\n0 10 bob -G 1"},
+        {"Resources=100 | demand only in another partition=300 |", .jobs = "0 100 ann -p q -c 8\n0 10 bob -p q -c 3",
+         "PartitionName=q Nodes=n1"},
+        {"AssocMaxJobsLimit=100 | jobs held by limits=300 | jobs held by limits=100",
+         .jobs = "0 100 bob\n0 10 bob -c 3 -G 1", .bob = ":MaxJobs=1"},
+        {"BeginTime=30 Dependency=100 | |", .jobs = "0 100 bob\n0 10 bob -d afterok:1\n0 10 bob --begin=now+30"},
+        {"| down=800 | down=200", .jobs = "0 100 bob", "NodeName=n4 State=DOWN"},
+        {"| reserved=400 | reserved=100", .jobs = "0 100 bob -t 2",
+         "ReservationName=r Nodes=n4 StartTime=1970-01-01T00:00:10 EndTime=1970-01-01T00:01:00 Users=dan"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(result) run = run_fate_case(&cases[i]);
+        causes found;
+        cr_assert(causes_find(run, &found, NULL, NULL));
+        g_autofree char *text = causes_in_brief(&found);
+        cr_expect_str_eq(text, cases[i].fates, "case %zu gives \"%s\"", i, text);
+        cr_expect_eq(found.step, 1);
+    }
+}
+
+Test(causes, the_history_of_fair_share_gives_an_account_the_mean_of_its_users)
+{
+    g_autoptr(result) run =
+        run_fate_case(&(fate_case){.jobs = "0 200 bob -n 8", .settings = "PriorityWeightFairshare=1000"});
+    g_autoptr(share_history) history = NULL;
+    causes found;
+    cr_assert(causes_find(run, &found, &history, NULL));
+    cr_assert(history);
+
+    const int32_t bob = account_tree_find_user(run->accounts, "bob", NULL, -1);
+    const int32_t cat = account_tree_find_user(run->accounts, "cat", NULL, -1);
+    const double *last = &history->factors[(ptrdiff_t)(history->sample_count - 1) * history->association_count];
+    cr_expect(history->times[0] == 0 && history->times[history->sample_count - 1] == 200);
+    cr_expect(history->factors[bob] == 1 && last[bob] < last[cat] && last[cat] < 1);
+    cr_expect_eq(last[account_tree_find_account(run->accounts, "team")], (last[bob] + last[cat]) / 2);
+}
+
+Test(causes, a_replay_that_departs_from_the_stored_schedule_says_so)
+{
+    for (int forgery = 0; forgery < 4; forgery++) {
+        g_autoptr(result) run = run_fate_case(&(fate_case){.jobs = "0 100 ann -n 32\n5 10 bob"});
+        g_autoptr(GError) error = NULL;
+        causes found;
+        run->attempts[1].start += (forgery == 0) - (forgery == 1);
+        run->attempts[1].end += forgery == 2;
+        run->spans[run->attempts[1].first_span].first_node += forgery == 3;
+        cr_assert_not(causes_find(run, &found, NULL, &error));
+        expect_contains(error->message, "does not reproduce the stored schedule: it departs from it at job 2");
+    }
+}

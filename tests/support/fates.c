@@ -1,0 +1,81 @@
+#include "tests/support/fates.h"
+
+#include "models/conf/site.h"
+#include "sim/policy/simulate.h"
+#include "sim/replay/story.h"
+#include "workloads/trace.h"
+
+static const char CONF[] = "AccountingStorageType=accounting_storage/slurmdbd\n"
+                           "AccountingStorageEnforce=limits,qos\n"
+                           "PriorityType=priority/multifactor\n"
+                           "PriorityCalcPeriod=1\n"
+                           "PriorityDecayHalfLife=0\n"
+                           "SchedulerParameters=batch_sched_delay=0,sched_interval=1\n"
+                           "SelectType=select/cons_tres\n"
+                           "SelectTypeParameters=CR_Core_Memory\n"
+                           "DefMemPerCPU=1024\n"
+                           "GresTypes=gpu\n"
+                           "NodeName=n[1-2] CPUs=8 RealMemory=8192 Gres=gpu:v100:2\n"
+                           "NodeName=n[3-4] CPUs=8 RealMemory=8192 Gres=gpu:a100:2\n"
+                           "PartitionName=p Nodes=n[1-4] Default=YES MaxTime=60\n";
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+result *run_fate_case(const fate_case *given)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(site_source) source = site_source_new("test");
+    g_auto(GStrv) settings = g_strsplit(or_empty(given->settings), "\n", -1);
+    g_autofree char *accounts = g_strdup_printf("Cluster - 'c'\nParent - 'root'\nAccount - 'lab'%s\nAccount - 'other'\n"
+                                                "Parent - 'lab'\nUser - 'ann'\nAccount - 'team'%s\n"
+                                                "Parent - 'team'\nUser - 'bob'%s\nUser - 'cat'\n"
+                                                "Parent - 'other'\nUser - 'dan'\n",
+                                                or_empty(given->lab), or_empty(given->team), or_empty(given->bob));
+    site_source_add_file(source, "slurm.conf", CONF);
+    site_source_add_file(source, "accounts.cfg", accounts);
+    if (given->qos)
+        site_source_add_file(source, "qos.txt", given->qos);
+    for (GStrv line = settings; *line; line++)
+        site_source_add_override(source, *line);
+
+    g_autoptr(cluster) site = cluster_from_source(source, &error);
+    g_autoptr(workload) jobs =
+        site ? trace_parse("jobs", given->jobs, strlen(given->jobs), &(trace_options){.strict = true}, &error) : NULL;
+    run_options options = run_options_default();
+    options.policy = "slurm";
+    result *run = jobs ? simulate(site, jobs, &options, NULL, &error) : NULL;
+    cr_assert(run, "%s", error->message);
+    return run;
+}
+
+static void append_fate(const result *run, job_index index, GString *out)
+{
+    const job_outcome *outcome = &run->outcomes[index];
+    const attempt *first = result_first_attempt(run, index);
+    g_autoptr(story) told = story_of(run, index, NULL);
+    const char *joint = "";
+
+    cr_assert(told);
+    if (outcome->state == STATE_REJECTED)
+        g_string_append_printf(out, "refused:%s", reason_text(outcome->reason));
+    for (guint i = 0; i < told->stretches->len; i++, joint = ">")
+        g_string_append_printf(out, "%s%s", joint, reason_text(g_array_index(told->stretches, stretch, i).why));
+    if (first)
+        g_string_append_printf(out, "%s%" G_GINT64_FORMAT, joint, first->start);
+    if (outcome->state == STATE_CANCELLED || outcome->state == STATE_TIMEOUT)
+        g_string_append_c(out, '!');
+}
+
+void expect_fates_of(const fate_case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(result) run = run_fate_case(&cases[i]);
+        g_autoptr(GString) fates = g_string_new(NULL);
+        for (job_index index = 0; index < run->workload->job_count; index++)
+            append_fate(run, index, index > 0 ? g_string_append_c(fates, ' ') : fates);
+        cr_expect_str_eq(fates->str, cases[i].fates, "case %zu gives \"%s\"", i, fates->str);
+    }
+}
