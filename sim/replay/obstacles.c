@@ -41,12 +41,26 @@ static void list_running_job(GArray *jobs, const live_job *job)
     g_array_append_val(jobs, largest_first);
 }
 
+/* The job's next attempt in the stored schedule, or NULL. */
+static const attempt *coming_attempt(const replay *state, const live_job *job)
+{
+    return attempt_from(state->stored, job->index, state->now + 1);
+}
+
+/* Of several partitions, the story follows the one in which the job starts. */
+static const job_option *option_followed(const replay *state, const live_job *job)
+{
+    const attempt *next = coming_attempt(state, job);
+    for (int32_t i = 0; next && i < job->option_count; i++)
+        if (job->options[i].demand->partition == next->partition)
+            return &job->options[i];
+    return first_open_option(job);
+}
+
 /* The nodes on which the job next starts, or else all that it could use. */
 static bool find_awaited_nodes(const replay *state, const live_job *job, bitset *nodes)
 {
-    const attempt *next = result_first_attempt(state->stored, job->index);
-    while (next && next->start <= state->now)
-        next = result_next_attempt(state->stored, next);
+    const attempt *next = coming_attempt(state, job);
     bitset_clear(nodes);
     if (next)
         placement_add_to(&(placement){&state->stored->spans[next->first_span], next->span_count}, nodes);
@@ -114,7 +128,7 @@ static shortage find_shortage(const replay *state, const demand *wanted)
 
 static void append_shortage(const replay *state, const live_job *job, GString *out)
 {
-    const demand *wanted = first_open_option(job)->demand;
+    const demand *wanted = option_followed(state, job)->demand;
     const shortage found = find_shortage(state, wanted);
     const struct {
         int32_t nodes;
@@ -166,7 +180,7 @@ static bool rank_if_ahead(const replay *state, const live_job *other, const job_
 
 static void append_jobs_ahead(const replay *state, const live_job *job, GString *out)
 {
-    const job_option *own = first_open_option(job);
+    const job_option *own = option_followed(state, job);
     const queue_rank own_rank = queue_rank_of(state, job, own, state->now);
     g_autoptr(GArray) ahead = job_list_new();
 
@@ -180,7 +194,7 @@ static void append_jobs_ahead(const replay *state, const live_job *job, GString 
         append_shortage(state, job, out);
         return;
     }
-    g_string_append(out, "Ahead of it in the queue: ");
+    g_string_append_printf(out, "Ahead of it for %s: ", state->site->partitions[own->demand->partition].name);
     append_jobs(state->stored, ahead, out);
     g_string_append_c(out, '.');
 }
@@ -230,7 +244,7 @@ static void append_limit(const replay *state, const live_job *job, GString *out)
     }
 }
 
-static void append_dependencies(const workload *jobs, const job_detail *detail, GString *out)
+static void append_dependencies(const workload *jobs, const job_detail *detail, reason why, GString *out)
 {
     static const char *const events[] = {
         [AFTER_START] = "start",
@@ -239,7 +253,7 @@ static void append_dependencies(const workload *jobs, const job_detail *detail, 
         [AFTER_NOT_OK] = "fail",
         [AFTER_CORRESPONDING] = "end well, task for task",
     };
-    g_string_append(out, "It waits for");
+    g_string_append(out, why == REASON_DEPENDENCY ? "It waits for" : "It waits in vain for");
     for (uint32_t i = 0; i < MIN(detail->dependency_count, JOBS_NAMED); i++) {
         const dependency *condition = &jobs->dependencies[detail->first_dependency + i];
         const job named = {.id = condition->job_id, .array_task = condition->array_task};
@@ -258,7 +272,7 @@ static void append_dependencies(const workload *jobs, const job_detail *detail, 
 
 static void append_reservation(const replay *state, const live_job *job, GString *out)
 {
-    const job_option *option = first_open_option(job);
+    const job_option *option = option_followed(state, job);
     int32_t cause = -1;
 
     bitset_assign(state->scratch_nodes, option->demand->nodes);
@@ -308,7 +322,7 @@ static void append_obstacle(const replay *state, const live_job *job, GString *o
         break;
     case REASON_DEPENDENCY:
     case REASON_DEPENDENCY_NEVER:
-        append_dependencies(jobs, detail, out);
+        append_dependencies(jobs, detail, job->why, out);
         break;
     case REASON_BEGIN_TIME:
         g_string_append(out, job->submit > state->stored->outcomes[job->index].submit

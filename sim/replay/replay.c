@@ -8,6 +8,7 @@ typedef struct session {
     replay view;
     const replay_tool *tool;
     uint32_t attempts_begun;
+    sim_time last_tick;
     job_index departure; /* the first job that left the stored schedule, or NO_JOB */
 } session;
 
@@ -40,18 +41,50 @@ static session *enter(void *context, const engine *state)
     return self;
 }
 
+static void raise_highest(const replay *view, const live_job *job)
+{
+    const priority_settings *rules = &view->site->settings.priority;
+    const double factor = fair_share_factors(view->usage, view->now)[job->association];
+    const sim_time age = fair_share_last_tick(view->usage, view->now) - job->accrues_from;
+    double *highest = &g_array_index(view->highest_moving_terms, double, job->slot);
+    *highest = MAX(*highest, (double)rules->weight_fair_share * factor + multifactor_age_term(rules, age));
+}
+
+static void restart_highest(const replay *view, const live_job *job)
+{
+    if (view->highest_moving_terms)
+        g_array_index(view->highest_moving_terms, double, job->slot) = 0;
+}
+
+/* The policy wakes at every tick under INCR_ONLY, so none is missed. */
+static void follow_highest(session *self)
+{
+    const replay *view = &self->view;
+    if (!view->highest_moving_terms || fair_share_last_tick(view->usage, view->now) == self->last_tick)
+        return;
+    self->last_tick = fair_share_last_tick(view->usage, view->now);
+    for (guint slot = 0; slot < view->jobs->len; slot++)
+        if (replay_job_in(view, slot) && replay_job_in(view, slot)->phase == PHASE_QUEUED)
+            raise_highest(view, replay_job_in(view, slot));
+}
+
 static void remember(session *self, const live_job *job)
 {
     GPtrArray *jobs = self->view.jobs;
     if (job->slot >= jobs->len)
         g_ptr_array_set_size(jobs, (gint)job->slot + 1);
     jobs->pdata[job->slot] = (live_job *)job;
+    if (self->view.highest_moving_terms)
+        g_array_set_size(self->view.highest_moving_terms, jobs->len);
 }
 
 static void on_submitted(void *context, const engine *state, const live_job *job)
 {
     session *self = enter(context, state);
     remember(self, job);
+    restart_highest(&self->view, job);
+    if (self->view.highest_moving_terms)
+        raise_highest(&self->view, job);
     if (self->tool->job_submitted)
         self->tool->job_submitted(self->tool->context, &self->view, job);
 }
@@ -90,6 +123,7 @@ static void on_started(void *context, const engine *state, const live_job *job)
     self->attempts_begun++;
     if (self->tool->job_starts)
         self->tool->job_starts(self->tool->context, view, job);
+    restart_highest(view, job);
     if (view->usage)
         fair_share_job_started(view->usage, job->association, usage_rate(view, job), view->now);
 }
@@ -119,6 +153,7 @@ static bool on_second_done(void *context, const engine *state, sim_time next)
     if (self->departure == NO_JOB && self->attempts_begun < stored->attempt_count &&
         stored->attempts[self->attempts_begun].start < next)
         self->departure = stored->attempts[self->attempts_begun].job;
+    follow_highest(self);
     return self->departure == NO_JOB && self->tool->second_done(self->tool->context, &self->view, next);
 }
 
@@ -126,11 +161,14 @@ bool replay_run(const result *stored, const replay_tool *tool, GError **error)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new();
     g_autoptr(bitset) scratch_nodes = bitset_new(stored->cluster->node_count);
+    const bool only_rises = tool->keeps_usage && stored->cluster->settings.priority.increase_only;
+    g_autoptr(GArray) highest = only_rises ? g_array_new(false, true, sizeof(double)) : NULL;
     session self = {
         .view = {.stored = stored,
                  .site = stored->cluster,
                  .jobs = jobs,
                  .terms = multifactor_new(stored->cluster, stored->accounts),
+                 .highest_moving_terms = highest,
                  .scratch_nodes = scratch_nodes},
         .tool = tool,
         .departure = NO_JOB,

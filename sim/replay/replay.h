@@ -14,6 +14,8 @@ typedef struct replay {
     GPtrArray *jobs;   /* of live_job, by slot; some are NULL or gone */
     fair_share *usage; /* NULL unless the tool keeps_usage */
     multifactor *terms;
+    /* Under INCR_ONLY, by slot: the most that age and fair share have given a waiting job. Otherwise NULL. */
+    GArray *highest_moving_terms;
     bitset *scratch_nodes;
 } replay;
 

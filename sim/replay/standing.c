@@ -31,16 +31,27 @@ job_priority priority_of(const replay *state, const live_job *job, const job_opt
         .fixed = multifactor_fixed_terms(state->terms, &inputs),
     };
     found.total = multifactor_priority(rules, found.fixed.sum, factor, age);
+    if (state->highest_moving_terms)
+        found.total =
+            MAX(found.total,
+                multifactor_priority(
+                    rules, found.fixed.sum + g_array_index(state->highest_moving_terms, double, job->slot), 0, 0));
     for (int kind = 0; found.fixed.tres != 0 && kind < TRES_COUNT; kind++)
         found.tres.of[kind] = multifactor_tres_term(state->terms, &inputs, (tres_kind)kind);
     return found;
 }
 
-static sim_time next_start(const result *stored, job_index index, sim_time when)
+const attempt *attempt_from(const result *stored, job_index index, sim_time when)
 {
     const attempt *run = result_first_attempt(stored, index);
     while (run && run->start < when)
         run = result_next_attempt(stored, run);
+    return run;
+}
+
+static sim_time next_start(const result *stored, job_index index, sim_time when)
+{
+    const attempt *run = attempt_from(stored, index, when);
     return run ? run->start : SIM_NEVER;
 }
 

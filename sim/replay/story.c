@@ -46,11 +46,20 @@ static void job_submitted(void *context, const replay *state, const live_job *jo
         read_priority(self->story, state, job, &job->options[i]);
 }
 
+static void count_passing(const narrator *self, const live_job *other)
+{
+    stretch *current = open_stretch(self->story);
+    for (int32_t i = 0; current && self->job->phase == PHASE_QUEUED && i < self->job->option_count; i++)
+        current->passed_by += self->job->options[i].demand->partition == other->demand->partition;
+}
+
 static void job_starts(void *context, const replay *state, const live_job *job)
 {
     narrator *self = context;
-    if (job->index != self->story->job)
+    if (job->index != self->story->job) {
+        count_passing(self, job);
         return;
+    }
     self->job = job;
     close_stretch(self->story, state->now);
     if (state->now > state->stored->outcomes[job->index].submit)

@@ -9,6 +9,7 @@ typedef struct stretch {
     sim_time to; /* SIM_NEVER if the wait never ended */
     reason why;
     char *obstacle;         /* in words, as things stood at `from`; NULL if the reason says it all */
+    int64_t passed_by;      /* jobs that started in its partitions meanwhile */
     sim_time planned_start; /* the first that a pass gave it in this stretch, else SIM_NEVER */
 } stretch;
 

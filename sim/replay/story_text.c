@@ -84,6 +84,8 @@ static void append_verdict(const story *self, GString *out)
         g_string_append(out, "It started at once");
     } else {
         g_string_append_printf(out, "It waited %s", duration_text((double)(first->start - outcome->submit)).text);
+        if (first->start - outcome->submit >= 2 * (sim_time)MINUTE)
+            g_string_append_printf(out, " (%" PRId64 " s)", first->start - outcome->submit);
         append_wait_by_reason(self, first->start, out);
     }
     g_string_append(out, ".\n");
@@ -117,6 +119,9 @@ static void add_stretch(const timeline *self, const stretch *part)
         g_string_append_printf(text, "\n%s", part->obstacle);
     if (part->planned_start != SIM_NEVER)
         g_string_append_printf(text, "\nIts start was planned for %s.", time_text(self->run, part->planned_start).text);
+    if (part->passed_by > 0 && part->to != SIM_NEVER)
+        g_string_append_printf(text, "\nMeanwhile %s other job%s started in its partition.",
+                               count_text(part->passed_by).text, part->passed_by == 1 ? "" : "s");
     add_event(self, part->from, text->str);
 }
 
