@@ -7,7 +7,7 @@ enum {
     GIB = 1024,
     MOST_NODES = 256,
     WIDEST_NODE = 1024, /* CPUs; more on one node is a pool of processors */
-    LONGEST_LIMIT = 7 * DAY,
+    LONGEST_LIMIT = 5 * DAY,
 };
 
 /* The same amount on each of its nodes. */
@@ -143,7 +143,7 @@ static int64_t draw_memory(const segment *kind, const job_bounds *most, job_shap
 
 static int32_t round_limit(double seconds, int32_t most)
 {
-    static const int32_t minutes[] = {5, 10, 15, 30, 60, 120, 240, 360, 480, 720, 1440, 2880, 4320, 7200};
+    static const int32_t minutes[] = {5, 10, 15, 30, 60, 120, 240, 360, 480, 720, 1440, 2880, 4320};
     for (size_t i = 0; i < G_N_ELEMENTS(minutes); i++)
         if (minutes[i] * MINUTE >= seconds)
             return MIN(minutes[i] * MINUTE, most);
@@ -153,8 +153,8 @@ static int32_t round_limit(double seconds, int32_t most)
 static void draw_times(const segment *kind, const job_bounds *most, habit *self, gsl_rng *random)
 {
     const int32_t longest = MIN(most->seconds, LONGEST_LIMIT);
-    const double median = MIN((kind->is_scavenger ? 40 : 70) * MINUTE, longest / 4.0);
-    const double usual = gsl_ran_lognormal(random, log(median), kind->is_scavenger ? 1.0 : 1.5);
+    const double median = MIN((kind->is_scavenger ? 45 : 120) * MINUTE, longest / 4.0);
+    const double usual = gsl_ran_lognormal(random, log(median), kind->is_scavenger ? 0.9 : 1.3);
     self->usual_run_time = MIN(usual, 0.6 * longest);
     /* People ask for a multiple of what they need, and some for a whole day without a thought. */
     const double wanted = self->usual_run_time * (1.5 + gsl_ran_exponential(random, 1.5));

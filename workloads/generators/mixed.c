@@ -8,7 +8,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#define DEFAULT_LOAD 0.85
+#define DEFAULT_LOAD 0.8
 
 enum {
     DEFAULT_SPAN = 3 * WEEK,

@@ -6,8 +6,8 @@
 #define DEFAULT_PARTITION_CLAIM 4.0
 #define TESTING_CLAIM 0.02
 /* Parts of a node's capacity. */
-#define SCAVENGERS_PART 0.08
-#define SMALL_TESTING_PARTITION_FILL 0.2
+#define SCAVENGERS_PART 0.04
+#define SMALL_TESTING_PARTITION_FILL 0.1
 
 typedef struct node_claims {
     double ordinary;
