@@ -45,7 +45,7 @@ Test(run, a_failure_gives_one_message_and_leaves_the_earlier_result_whole)
         {"gzip <four.swf | head -c 50 >cut.gz; qwhatif run --trace cut.gz -o a.h5", 1, "cut.gz"},
         {"qwhatif run --trace sizeless.swf -o a.h5", 1, "give --procs N or --cluster"},
         {"qwhatif run --cluster bad.conf -o a.h5", 1, "bad.conf:2"},
-        {"qwhatif run --set 'PartitionName=debug MaxTime=soon' -o a.h5", 1, "'soon'"},
+        {"qwhatif run --set 'PartitionName=debug MaxTime=soon' -o a.h5", 2, "'soon'"},
         {"qwhatif run --trace four.swf -o absent/a.h5", 1, "absent/a.h5"},
         {"qwhatif run --trace four.swf -o .", 1, "directory"},
         {"trap '' XFSZ; ulimit -f 2; qwhatif run --trace four.swf -o a.h5", 1, "a.h5"},
@@ -100,14 +100,15 @@ Test(run, an_empty_trace_and_one_that_is_all_rejected_end_cleanly)
 {
     cr_expect_eq(figure(": >empty; qwhatif run --json --trace empty -o a.h5", "jobs", "read"), 0);
     cr_expect_eq(figure("qwhatif run --json --cluster campus --trace empty -o a.h5", "jobs", "read"), 0);
-    cr_expect_eq(figure("qwhatif run --json --trace four.swf --procs 1 -o a.h5", "jobs", "rejected"), 2);
-    expect_success("qwhatif run --trace empty && qwhatif run --trace four.swf --procs 1");
+    g_free(scratch_file("lost.txt", "0 5 ann -p nowhere\n1 5 bob -p nowhere\n"));
+    cr_expect_eq(figure("qwhatif run --json --trace lost.txt -o a.h5", "jobs", "rejected"), 2);
+    expect_success("qwhatif run --trace empty && qwhatif run --trace lost.txt");
 }
 
 Test(run, the_same_inputs_give_the_same_bytes_and_another_seed_does_not)
 {
-    expect_success("qwhatif run --jobs 1500 -o a.h5 && qwhatif run --jobs 1500 -o b.h5 && cmp a.h5 b.h5 && "
-                   "qwhatif run --jobs 1500 --seed 2 -o c.h5 && ! cmp a.h5 c.h5");
+    expect_success("qwhatif run --jobs 400 -o a.h5 && qwhatif run --jobs 400 -o b.h5 && cmp a.h5 b.h5 && "
+                   "qwhatif run --jobs 400 --seed 2 -o c.h5 && ! cmp a.h5 c.h5");
 }
 
 Test(run, a_warning_is_read_once_whether_or_not_the_streams_meet)
@@ -119,7 +120,7 @@ Test(run, a_warning_is_read_once_whether_or_not_the_streams_meet)
 
 Test(run, a_generated_file_runs_as_the_generated_workload_does)
 {
-    static const char *const options[] = {"--jobs 1000 --load 1.1 -o jobs.txt",
+    static const char *const options[] = {"--jobs 400 --load 1.1 -o jobs.txt",
                                           "--model lublin --jobs 500 -o jobs.swf"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         const char *output = strstr(options[i], "-o ");

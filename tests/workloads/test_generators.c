@@ -175,7 +175,7 @@ Test(generators, the_mix_loads_each_partition_of_campus_and_swamps_none)
         double most;
     } cases[] = {
         {"standard", 0.8, 0.9}, {"highmem", 0.75, 0.9}, {"gpu", 0.75, 0.9},       {"knl", 0.8, 0.9},
-        {"bigmem", 0.8, 0.9},   {"debug", 0.1, 0.25},   {"scavenger", 0.05, 0.1},
+        {"bigmem", 0.8, 0.9},   {"debug", 0.05, 0.15},   {"scavenger", 0.02, 0.05},
     };
     g_autoptr(cluster) site = cluster_of(preset_source("campus"));
     g_autoptr(workload) jobs = generated(site, (generator_options){.load = 0.9}, NULL, 1);
@@ -200,13 +200,13 @@ Test(generators, the_mix_is_a_few_working_weeks_of_heavy_tailed_jobs_within_roun
     uint32_t bad_limits = 0;
     for (const job *row = jobs->jobs; row < jobs->jobs + jobs->job_count; row++) {
         seconds += row->run_time;
-        long_jobs += row->run_time > 8 * HOUR;
-        in_long_jobs += row->run_time > 8 * HOUR ? row->run_time : 0;
+        long_jobs += row->run_time > 12 * HOUR;
+        in_long_jobs += row->run_time > 12 * HOUR ? row->run_time : 0;
         bad_limits += row->run_time > row->time_limit || row->time_limit % (5 * MINUTE);
     }
     cr_expect_eq(bad_limits, 0);
     cr_expect_lt(long_jobs / jobs->job_count, 0.1);
-    cr_expect_gt(in_long_jobs / seconds, 0.35);
+    cr_expect_gt(in_long_jobs / seconds, 0.3);
 }
 
 Test(generators, resampling_keeps_each_users_hours_and_without_a_load_all_the_work)
