@@ -26,7 +26,8 @@ static conf_pair given_or_default(const conf_line *self, const char *key)
     if (given)
         return *given;
 
-    conf_pair fallback = {.option = option_find(self ? self->scope : IN_ANY_SCOPE, key), .number = NOT_GIVEN};
+    conf_pair fallback = {.option = option_find(self ? self->scope : IN_ANY_SCOPE & ~IN_ANY_LINE, key),
+                          .number = NOT_GIVEN};
     g_assert(fallback.option);
     fallback.text = fallback.option->fallback;
     if (fallback.text)

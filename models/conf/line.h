@@ -61,7 +61,7 @@ static inline const char *conf_name(const conf_line *self)
     return conf_head(self)->text;
 }
 
-/* In all of these, `key` is spelt as in the option table, and a NULL line is an empty one. */
+/* In all of these, `key` is spelt as in the option table, and a NULL line is a list with no entries. */
 
 /* The last pair with that key, on the line or else on its DEFAULT lines. NULL if there is none. */
 conf_pair *conf_find(const conf_line *self, const char *key);

@@ -64,19 +64,31 @@ static const char *lasting_state(const scontrol_reader *self, const char *state,
     return "DOWN";
 }
 
+/* Whether this is how scontrol shows a setting that nobody made. */
+static bool is_unset(const option *rule, const char *value)
+{
+    if (!*value || conf_find_choice("(null)|N/A|Unknown", value) >= 0)
+        return true;
+    if (rule->status >= NO_EFFECT)
+        return conf_find_choice(rule->choices, value) >= 0;
+    if (rule->type == TYPE_MEMORY || rule->type == TYPE_LIMIT)
+        return same_word(value, "UNLIMITED");
+    return (rule->type == TYPE_TIME && same_word(value, "NONE")) ||
+           (g_str_has_prefix(rule->name, "Allow") && same_word(value, "ALL"));
+}
+
 /* Keys that the table lacks are passed over, since most of what scontrol shows is no setting. */
 static bool add_shown(scontrol_reader *self, conf_line *line, const char *key, const char *value,
                       const conf_place *place, GError **error)
 {
     const option *rule = option_find(line->scope, configured_key(key));
-    const bool is_unset = !*value || conf_find_choice("(null)|N/A|Unknown", value) >= 0;
-
-    if (rule && is_unset && !strcmp(rule->name, "AccountingStorageType"))
-        value = "accounting_storage/none";
-    else if (!rule || is_unset || conf_find_own(line, rule->name) ||
-             (rule->type == TYPE_MEMORY && same_word(value, "UNLIMITED")) ||
-             (rule->type == TYPE_TIME && same_word(value, "NONE")))
+    if (!rule || conf_find_own(line, rule->name))
         return true;
+    if (is_unset(rule, value)) {
+        if (strcmp(rule->name, "AccountingStorageType") != 0)
+            return true;
+        value = "accounting_storage/none";
+    }
     if (line->scope == IN_NODE && !strcmp(rule->name, "State"))
         value = lasting_state(self, value, place);
     return document_add_pair(self->site, line, rule->name, ASSIGN, value, place, error);

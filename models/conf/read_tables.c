@@ -141,6 +141,35 @@ static conf_line *add_association(document *self, const table *rows, const table
     return line;
 }
 
+static bool is_inherited(const option *rule)
+{
+    return rule &&
+           (g_str_has_prefix(rule->name, "Max") || conf_find_choice("QOS|DefaultQOS|Priority", rule->name) >= 0);
+}
+
+/* sacctmgr shows inherited values as an association's own. Left there, they would hide a change to the parent. */
+static void drop_inherited(const document *self)
+{
+    g_autoptr(GPtrArray) lines = document_lines(self, IN_ASSOCIATION);
+    g_autoptr(GHashTable) accounts = caseless_table_new();
+    for (guint i = 0; i < lines->len; i++)
+        if (((conf_line *)lines->pdata[i])->scope == IN_ACCOUNT)
+            g_hash_table_insert(accounts, (void *)conf_name(lines->pdata[i]), lines->pdata[i]);
+
+    /* Children come after their parents, so from the end each is compared with a parent that is still whole. */
+    for (guint i = lines->len; i-- > 0;) {
+        conf_line *line = lines->pdata[i];
+        const char *above = conf_text(line, line->scope == IN_USER ? "Account" : "Parent");
+        const conf_line *parent = above ? g_hash_table_lookup(accounts, above) : NULL;
+        for (guint j = line->pairs->len; parent != line && j-- > 1;) {
+            const conf_pair *own = conf_pair_at(line, j);
+            const conf_pair *theirs = is_inherited(own->option) ? conf_find_own(parent, own->option->name) : NULL;
+            if (theirs && !strcmp(theirs->text, own->text))
+                g_array_remove_index(line->pairs, j);
+        }
+    }
+}
+
 bool read_association_table(document *self, const site_file *file, GError **error)
 {
     g_autoptr(GPtrArray) path = g_ptr_array_new();
@@ -154,6 +183,7 @@ bool read_association_table(document *self, const site_file *file, GError **erro
             return false;
         self->has_accounts_file = true;
     }
+    drop_inherited(self);
     return rows != NULL;
 }
 

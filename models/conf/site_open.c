@@ -63,12 +63,12 @@ static bool add_included(site_source *self, const char *name, const char *cluste
         return true;
 
     bool is_read = true;
-    if (strpbrk(name, "*?[")) {
+    if (strpbrk(name, "*?[") || strstr(name, "%c")) {
         g_autoptr(GString) list = g_string_new(NULL);
         for (size_t i = 0; is_read && i < MIN(found.gl_pathc, SITE_MAX_FILES + 1); i++) {
-            g_autofree char *folder = g_path_get_dirname(name);
+            g_autofree char *folder = g_path_get_dirname(pattern->str);
             g_autofree char *base = g_path_get_basename(found.gl_pathv[i]);
-            g_autofree char *match = g_build_filename(folder, base, NULL);
+            g_autofree char *match = strchr(name, '/') ? g_build_filename(folder, base, NULL) : g_strdup(base);
             g_string_append_printf(list, "Include %s\n", match);
             is_read = add_from_disk(self, match, found.gl_pathv[i], error);
         }

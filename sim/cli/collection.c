@@ -31,8 +31,8 @@ static const slurm_command commands[] = {
     {"reservations.txt", "scontrol -o show reservations", "reservations"},
     {"qos.txt",
      "sacctmgr -P show qos format=Name,Preempt,PreemptMode,PreemptExemptTime,GraceTime,Flags,UsageFactor,UsageThres,"
-     "MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxJobsAccruePU,MaxTRESPA,MaxJobsPA,MaxSubmitPA,MaxJobsAccruePA,MinTRES," //
-     LIMIT_COLUMNS,
+     "MaxTRESPU,MaxJobsPU,MaxSubmitPU,MaxJobsAccruePU,MaxTRESPA,MaxJobsPA,MaxSubmitPA,MaxJobsAccruePA,"
+     "MinTRES," LIMIT_COLUMNS,
      "the priorities and limits of QOS"},
     {"associations.txt",
      "sacctmgr -P show assoc format=Cluster,Account,ParentName,User,Partition,Share,QOS,DefaultQOS,MaxJobs,"
@@ -46,6 +46,7 @@ static const slurm_command commands[] = {
 
 enum {
     COMMAND_COUNT = G_N_ELEMENTS(commands),
+    TRACE_COMMAND = COMMAND_COUNT - 1,
 };
 
 /* Whatever the user's own zone and time format are, all files must share one clock. */
@@ -114,6 +115,24 @@ static staged_file *stage(const harvest *self, const char *name, GError **error)
     return staged_file_open(path, error);
 }
 
+/* Adds the output to the site. One that a replay can do without is added only if the site can still be read. */
+static bool keep_text(harvest *self, const slurm_command *command, staged_file *out, GError **error)
+{
+    const char *path = staged_file_temporary_path(out, error);
+    g_autofree char *text = NULL;
+    if (!path || !g_file_get_contents(path, &text, NULL, error))
+        return false;
+    if (command->missing) {
+        g_autoptr(site_source) trial = site_source_copy(self->site);
+        site_source_add_file(trial, command->file, text);
+        g_autoptr(cluster) read = cluster_from_source(trial, error);
+        if (!read)
+            return false;
+    }
+    site_source_add_file(self->site, command->file, text);
+    return true;
+}
+
 static bool take_output(harvest *self, size_t index, GError **error)
 {
     const slurm_command *command = &commands[index];
@@ -122,21 +141,14 @@ static bool take_output(harvest *self, size_t index, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!out)
         return false;
-    if (!spawn(line, fileno(staged_file_stream(out)), &cause)) {
-        if (!command->missing)
-            return fail(error, "%s", cause->message);
-        fprintf(stderr, "warning: %s; the folder will lack %s\n", cause->message, command->missing);
-        return true;
-    }
 
-    if (index < COMMAND_COUNT - 1) {
-        const char *path = staged_file_temporary_path(out, error);
-        g_autofree char *text = NULL;
-        if (!path || !g_file_get_contents(path, &text, NULL, error))
-            return false;
-        site_source_add_file(self->site, command->file, text);
-    }
-    self->files[index] = g_steal_pointer(&out);
+    if (spawn(line, fileno(staged_file_stream(out)), &cause) &&
+        (index == TRACE_COMMAND || keep_text(self, command, out, &cause)))
+        self->files[index] = g_steal_pointer(&out);
+    else if (command->missing)
+        fprintf(stderr, "warning: %s\n  The folder will lack %s.\n", cause->message, command->missing);
+    else
+        return fail(error, "%s", cause->message);
     return true;
 }
 
@@ -169,10 +181,10 @@ static bool write_conf(harvest *self, GError **error)
 static bool gather(const collection *wanted, GError **error)
 {
     g_auto(harvest) self = {.wanted = wanted, .site = site_source_new("what scontrol showed")};
-    for (size_t i = 0; i < COMMAND_COUNT - 1; i++)
+    for (size_t i = 0; i < TRACE_COMMAND; i++)
         if (!take_output(&self, i, error))
             return false;
-    if (!write_conf(&self, error) || !take_output(&self, COMMAND_COUNT - 1, error))
+    if (!write_conf(&self, error) || !take_output(&self, TRACE_COMMAND, error))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(self.files); i++)
         if (self.files[i] && !staged_file_commit(self.files[i], error))
