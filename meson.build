@@ -28,7 +28,7 @@ subdir('workloads')
 subdir('analysis')
 subdir('sim')
 
-qwhatif = executable('qwhatif', cli_sources, dependencies: experiment, c_args: strict, install: true)
+qwhatif = executable('qwhatif', cli_sources, dependencies: lessons, c_args: strict, install: true)
 
 subdir('docs/examples')
 subdir('tests')

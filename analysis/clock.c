@@ -18,6 +18,21 @@ short_text clock_elapsed_text(sim_time seconds)
     return out;
 }
 
+short_text clock_length_text(sim_time seconds)
+{
+    static const struct {
+        sim_time size;
+        const char *name;
+    } units[] = {{DAY, "d"}, {HOUR, "h"}, {MINUTE, "min"}, {1, "s"}};
+    short_text out = {"0 s"};
+    size_t length = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(units); seconds %= units[i++].size)
+        if (seconds >= units[i].size)
+            length += (size_t)g_snprintf(out.text + length, sizeof out.text - length, "%s%" G_GINT64_FORMAT " %s",
+                                         length ? " " : "", seconds / units[i].size, units[i].name);
+    return out;
+}
+
 short_text clock_text(const result *run, sim_time moment)
 {
     if (!clock_has_dates(run))

@@ -1,4 +1,5 @@
-/* How a moment of a run is written for people: as a date if the run lies in real time, else as time on its own clock. */
+/* How a moment of a run is written for people: as a date if the run lies in real time, else as time on its own clock.
+ */
 #pragma once
 
 #include "models/cluster/result.h"
@@ -8,5 +9,7 @@ bool clock_has_dates(const result *run);
 
 /* "0:40" is 40 minutes. Seconds are shown only if there are any: "26:00:05". */
 short_text clock_elapsed_text(sim_time seconds);
-/* That, or "2024-03-01 12:00:00". */
+/* A length of time, not rounded: "1 h 45 min", "30 s". */
+short_text clock_length_text(sim_time seconds);
+/* As clock_elapsed_text, or "2024-03-01 12:00:00". */
 short_text clock_text(const result *run, sim_time moment);

@@ -83,7 +83,7 @@ void text_gantt_append(const result *run, GString *out)
     for (job_index index = 0; index < run->workload->job_count; index++)
         add_job(run, index, &along, table);
     text_table_append(table, "", out);
-    g_string_append_printf(out, "Times are hours:minutes%s%s. A mark is %s: . waits, # runs, x is interrupted.\n\n",
+    g_string_append_printf(out, "Times are hours:minutes%s%s. A mark is %s: . waits, # runs, x is interrupted.\n",
                            is_relative ? " from " : "", is_relative ? clock_text(run, along.start).text : "",
-                           duration_text((double)along.step).text);
+                           clock_length_text(along.step).text);
 }

@@ -77,6 +77,17 @@ def generated(site: str | Path, jobs: int, load: float, backlog: int = 0) -> Cal
     return measure
 
 
+def report_on(case: str) -> Callable[[Workbench, str], Measurement]:
+    """Reports on the result of another case, which is measured first if it has not been."""
+
+    def measure(bench: Workbench, name: str) -> Measurement:
+        if not bench.result(case).exists():
+            CASES[case].measure(bench, case)
+        return bench.report(name, bench.result(case))
+
+    return measure
+
+
 def load_sacct(rows: int) -> Callable[[Workbench, str], Measurement]:
     return lambda bench, _: bench.time("check", "--cluster", "campus", "--trace", bench.sacct_dump(rows))
 
@@ -106,6 +117,14 @@ CASES = {
     ),
     "campus-million": Case(
         "slurm on campus, a million generated jobs at load 0.9", generated("campus", 1_000_000, 0.9), (pace(1),)
+    ),
+    "report": Case(
+        "the report on that million jobs",
+        report_on("campus-million"),
+        (
+            time_beside("campus-million", 3),
+            Target("MB of HTML", lambda runs, name: runs.bench.report_page(name).stat().st_size / 1e6, most=5),
+        ),
     ),
     "deep-queue": Case(
         "slurm on 10,000 mixed nodes with 100,000 jobs waiting",

@@ -71,6 +71,14 @@ class Workbench:
     def simulate(self, name: str, *options: str | Path) -> Measurement:
         return self.time("run", *options, "--timings", "-o", self.result(name))
 
+    def report_page(self, name: str) -> Path:
+        return self.scratch / f"{name}.html"
+
+    def report(self, name: str, result: Path) -> Measurement:
+        output = self.scratch / "output"
+        measured = fastest(lambda: run([self.program, "report", result, "-o", self.report_page(name)], output))
+        return replace(measured, jobs=run_qwhatif([self.program, "summary", result], output).jobs)
+
     def baseline(self) -> Measurement:
         starts = self.scratch / "baseline.csv"
         measured = run([sys.executable, self.shared("tools/naive_schedulers.py"), self.shared(BLUE), "easy"], starts)

@@ -35,18 +35,24 @@ static char *shell_text(text_span line)
     return g_string_free(joined, FALSE);
 }
 
+static bool is_seconds(text_span word)
+{
+    g_autofree char *text = g_strndup(word.text, word.length);
+    int64_t seconds = 0;
+    return cell_number(word, &seconds) || duration_parse(text, &seconds, NULL);
+}
+
 bool job_list_recognises(text_span line)
 {
     g_autofree char *text = shell_text(line);
     text_span words[FIRST_OPTION_WORD + 1];
     const size_t count = cells_split_blank((text_span){text, strlen(text)}, words, G_N_ELEMENTS(words));
     int64_t number = 0;
-    if (count < FIRST_OPTION_WORD || !cell_number(words[SUBMIT_WORD], &number))
+    if (count < FIRST_OPTION_WORD || !is_seconds(words[SUBMIT_WORD]))
         return false;
     if (count > FIRST_OPTION_WORD && words[FIRST_OPTION_WORD].text[0] == '-')
         return !cell_number(words[FIRST_OPTION_WORD], &number);
-    return cell_number(words[RUN_WORD], &number) &&
-           (count == FIRST_OPTION_WORD || !cell_number(words[USER_WORD], &number));
+    return is_seconds(words[RUN_WORD]) && (count == FIRST_OPTION_WORD || !cell_number(words[USER_WORD], &number));
 }
 
 static bool parse_seconds(char *word, const char *what, int64_t most, int64_t *seconds, GError **error)

@@ -13,7 +13,7 @@ static json_t *waiting_row(const report *self, const waiting_job *waiting)
     const bool is_planned = waiting->planned_start != SIM_NEVER;
     return json_pack("[[ssssss]o]", job_id_text(row).text, names_text(run->workload->names, row->user),
                      first ? count_text(result_allocation(run, first).cpus).text : "–",
-                     limit == TIME_UNLIMITED || limit < 0 ? "none" : clock_elapsed_text(limit).text,
+                     limit == TIME_UNLIMITED || limit < 0 ? "none" : clock_length_text(limit).text,
                      reason_text(waiting->why), is_planned ? clock_text(run, waiting->planned_start).text : "–",
                      is_planned ? json_integer(waiting->planned_start - self->series->start) : json_null());
 }

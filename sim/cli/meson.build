@@ -12,6 +12,7 @@ cli_sources = files(
   'run.c',
   'warnings.c',
   'bill.c',
+  'exercise.c',
   'explain.c',
   'export.c',
   'replaying.c',

@@ -1,11 +1,14 @@
 #include "analysis/json.h"
 #include "analysis/result_file.h"
 #include "analysis/summary.h"
+#include "analysis/text_gantt.h"
 #include "models/base/staged_file.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/recipe_flags.h"
 #include "sim/cli/warnings.h"
+#include "sim/replay/full_report.h"
+#include "sim/replay/narration.h"
 
 #include <sys/stat.h>
 #include <time.h>
@@ -14,13 +17,15 @@
 static const command_help help = {
     .operands = "",
     .summary = "Simulates a workload on a cluster and prints a summary.",
-    .examples = "  qwhatif run -o demo.h5\n"
+    .examples = "  qwhatif run -o demo.h5 --report demo.html\n"
                 "  qwhatif run --trace log.swf.gz --policy conservative\n"
                 "  qwhatif run --cluster site/ --trace sacct.txt --set 'PartitionName=debug MaxTime=30' -o run.h5\n",
 };
 
 typedef struct run_outputs {
     char *result_path;
+    char *report_path;
+    gboolean narrate;
     gboolean json;
     gboolean timings;
 } run_outputs;
@@ -77,8 +82,22 @@ static void print_summary(const result *run, bool as_json)
         return;
     }
     g_autoptr(GString) text = g_string_new(NULL);
+    text_gantt_append(run, text);
+    if (text->len > 0)
+        g_string_append_c(text, '\n');
     summary_append_text(run, text);
     fputs(text->str, stdout);
+}
+
+static bool print_narration(const result *run, FILE *out, GError **error)
+{
+    g_autoptr(GArray) story = narrate(run, error);
+    if (!story)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    narration_append(run, story, text);
+    fprintf(out, "%s\n", text->str);
+    return true;
 }
 
 static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError **error)
@@ -86,7 +105,8 @@ static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError 
     /* Mistakes show before a long read. Which policy is the default is not known yet, but easy takes any order. */
     run_options typed = wanted->run;
     typed.policy = typed.policy ? typed.policy : "easy";
-    if (!simulate_check(&typed, error) || !can_write(outputs->result_path, error))
+    if (!simulate_check(&typed, error) || !can_write(outputs->result_path, error) ||
+        !can_write(outputs->report_path, error))
         return false;
     double read_at = 0;
     g_autoptr(result) run = load_and_simulate(wanted, &read_at, error);
@@ -94,6 +114,10 @@ static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError 
         return false;
     const double simulated_at = cpu_seconds();
     if (outputs->result_path && !result_file_write(run, outputs->result_path, error))
+        return false;
+    if (outputs->report_path && !full_report_write(run, NULL, outputs->report_path, error))
+        return false;
+    if (outputs->narrate && !print_narration(run, outputs->json ? stderr : stdout, error))
         return false;
     print_summary(run, outputs->json);
     if (outputs->timings)
@@ -107,6 +131,8 @@ bool command_run(int argc, char **argv, GError **error)
     run_outputs outputs = {0};
     const GOptionEntry own[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &outputs.result_path, "Write the result as HDF5", "RUN.h5"},
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &outputs.report_path, "Write a report with charts", "X.html"},
+        {"narrate", 0, 0, G_OPTION_ARG_NONE, &outputs.narrate, "Tell each decision in a sentence", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &outputs.json, "Print the summary as JSON", NULL},
         {"timings", 0, 0, G_OPTION_ARG_NONE, &outputs.timings, "Print the CPU time of each phase", NULL},
         {0},
@@ -117,5 +143,6 @@ bool command_run(int argc, char **argv, GError **error)
     recipe wanted = recipe_default();
     const bool done = operands && recipe_flags_read(flags, &wanted, error) && run_recipe(&wanted, &outputs, error);
     g_free(outputs.result_path);
+    g_free(outputs.report_path);
     return done;
 }

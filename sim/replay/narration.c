@@ -1,9 +1,9 @@
-/* An observer gathers what happens in a second, and tells it when the second is over: only then are the plans known
+/* The narrator gathers what happens in a second, and tells it when the second is over: only then are the plans known
  * that explain its starts. */
 #include "sim/replay/narration.h"
 
 #include "analysis/clock.h"
-#include "sim/policy/simulate.h"
+#include "sim/replay/replay.h"
 #include "sim/replay/sentences.h"
 
 typedef struct narrator {
@@ -18,7 +18,6 @@ typedef struct narrator {
     uint64_t turn;
     uint64_t first_turn;
     guint sentence_count;
-    bool has_strayed; /* from the schedule that the run holds */
 } narrator;
 
 static void enqueue(narrator *self, const live_job *job)
@@ -42,7 +41,7 @@ static void dequeue(narrator *self, const live_job *job)
         g_array_remove_index(self->queue, (guint)(waiting - &g_array_index(self->queue, waiter, 0)));
 }
 
-static void on_submitted(void *context, const engine *state G_GNUC_UNUSED, const live_job *job)
+static void on_submitted(void *context, const replay *state G_GNUC_UNUSED, const live_job *job)
 {
     narrator *self = context;
     const happening arrival = {job->index, job->options[0].demand, NO_ATTEMPT, job->options[0].time_limit, 0};
@@ -54,13 +53,10 @@ static void on_submitted(void *context, const engine *state G_GNUC_UNUSED, const
 
 static happening happening_of(narrator *self, const live_job *job)
 {
-    const result *run = self->run;
-    self->has_strayed |= job->attempt >= run->attempt_count || run->attempts[job->attempt].job != job->index ||
-                         run->attempts[job->attempt].start != job->start;
     return (happening){job->index, job->demand, job->attempt, job->time_limit, ++self->turn};
 }
 
-static void on_started(void *context, const engine *state G_GNUC_UNUSED, const live_job *job)
+static void on_started(void *context, const replay *state G_GNUC_UNUSED, const live_job *job)
 {
     narrator *self = context;
     const happening start = happening_of(self, job);
@@ -68,7 +64,7 @@ static void on_started(void *context, const engine *state G_GNUC_UNUSED, const l
     dequeue(self, job);
 }
 
-static void on_stopped(void *context, const engine *state G_GNUC_UNUSED, const live_job *job)
+static void on_stopped(void *context, const replay *state G_GNUC_UNUSED, const live_job *job)
 {
     narrator *self = context;
     const happening stop = happening_of(self, job);
@@ -76,8 +72,7 @@ static void on_stopped(void *context, const engine *state G_GNUC_UNUSED, const l
     enqueue(self, job); /* dropped again unless it is requeued */
 }
 
-static void on_planned(void *context, const engine *state G_GNUC_UNUSED, const live_job *job, sim_time start,
-                       const placement *nodes G_GNUC_UNUSED)
+static void on_planned(void *context, const live_job *job, sim_time start, const placement *nodes G_GNUC_UNUSED)
 {
     narrator *self = context;
     waiter *waiting = find_waiter(self, job);
@@ -151,13 +146,11 @@ static void add_step(narrator *self, sim_time time, GPtrArray *sentences)
     g_array_append_val(self->story, step);
 }
 
-static bool on_second_done(void *context, const engine *state, sim_time next)
+static bool on_second_done(void *context, const replay *state, sim_time next)
 {
     narrator *self = context;
-    if (self->has_strayed)
-        return false;
-    const sim_time time = engine_now(state);
-    const scene now = {self->run, state, self->queue, self->first_turn};
+    const sim_time time = state->now;
+    const scene now = {self->run, state->engine, self->queue, self->first_turn};
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
 
     tidy_queue(self, time);
@@ -215,20 +208,17 @@ GArray *narrate(const result *run, GError **error)
     g_autoptr(GArray) stops = g_array_new(false, false, sizeof(happening));
     g_autoptr(GArray) rejected = rejected_jobs(run);
     narrator self = {run, story, queue, arrivals, starts, stops, rejected, .first_turn = 1};
-    const observer watcher = {
+    const replay_tool tool = {
         .context = &self,
         .job_submitted = on_submitted,
-        .job_started = on_started,
-        .job_stopped = on_stopped,
+        .job_starts = on_started,
+        .job_stops = on_stopped,
         .job_planned = on_planned,
         .second_done = on_second_done,
         .thorough_from = -SIM_NEVER,
         .thorough_until = SIM_NEVER,
     };
-    g_autoptr(result) again = simulate(run->cluster, run->workload, &run->options, &watcher, error);
-    if (again && self.has_strayed)
-        fail(error, "replaying the run gives another schedule; run it again with this version of qwhatif");
-    return again && !self.has_strayed ? g_steal_pointer(&story) : NULL;
+    return replay_run(run, &tool, error) ? g_steal_pointer(&story) : NULL;
 }
 
 void narration_append(const result *run, const GArray *story, GString *out)

@@ -134,7 +134,11 @@ static void on_stopped(void *context, const engine *state, const live_job *job)
     const replay *view = &self->view;
     const bool matches = self->departure == NO_JOB && view->stored->attempts[job->attempt].end == view->now;
 
-    if (stays_on_course(self, job, matches) && view->usage)
+    if (!stays_on_course(self, job, matches))
+        return;
+    if (self->tool->job_stops)
+        self->tool->job_stops(self->tool->context, view, job);
+    if (view->usage)
         fair_share_job_stopped(view->usage, job->association, usage_rate(view, job), job->start, view->now);
 }
 

@@ -26,6 +26,7 @@ typedef struct replay_tool {
     /* These may be NULL. */
     void (*job_submitted)(void *context, const replay *state, const live_job *job);
     void (*job_starts)(void *context, const replay *state, const live_job *job);
+    void (*job_stops)(void *context, const replay *state, const live_job *job);
     void (*job_planned)(void *context, const live_job *job, sim_time start, const placement *nodes);
     /* As in observer.h. */
     sim_time thorough_from;

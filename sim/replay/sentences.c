@@ -57,7 +57,7 @@ char *sentence_of_arrival(const scene *now, const happening *arrival)
     g_string_append(text, " arrives and asks for ");
     append_cores(text, arrival->demand->least_cpus, arrival->demand->requested.of[TRES_GPU]);
     if (arrival->time_limit != TIME_UNLIMITED)
-        g_string_append_printf(text, " for up to %s", clock_elapsed_text(arrival->time_limit).text);
+        g_string_append_printf(text, " for up to %s", clock_length_text(arrival->time_limit).text);
     if (run->cluster->partition_count > 1)
         g_string_append_printf(text, " in %s", run->cluster->partitions[arrival->demand->partition].name);
     return g_string_free(text, false);
@@ -121,7 +121,7 @@ static void append_turn(const scene *now, const happening *start, const attempt 
         cluster_append_spans(run->cluster, &run->spans[started->first_span], started->span_count, text);
     }
     if (waited > 0)
-        g_string_append_printf(text, " after waiting %s", duration_text((double)waited).text);
+        g_string_append_printf(text, " after waiting %s", clock_length_text(waited).text);
 
     for (guint i = 0; i < now->queue->len; i++) {
         const waiter *other = waiter_at(now, i);
@@ -161,14 +161,14 @@ char *sentence_of_stop(const scene *now, const attempt *stopped)
             g_string_append(text, " is stopped by a failed node");
         else
             g_string_append_printf(text, " is preempted by job %s", id_of(now, stopped->preempted_by).text);
-        g_string_append_printf(text, ", loses %s of work and %s", duration_text(stopped->lost_seconds).text,
+        g_string_append_printf(text, ", loses %s of work and %s", clock_length_text(stopped->lost_seconds).text,
                                stopped->next == NO_ATTEMPT ? "does not run again" : "goes back to the queue");
         return g_string_free(text, false);
     }
     if (stopped->state == STATE_TIMEOUT)
         g_string_append(text, " is stopped at its time limit");
     else if (unused > 0 && stopped->time_limit != TIME_UNLIMITED)
-        g_string_append_printf(text, " ends %s before its limit", duration_text((double)unused).text);
+        g_string_append_printf(text, " ends %s before its limit", clock_length_text(unused).text);
     else
         g_string_append(text, " ends");
     const allocation_size size = result_allocation(now->run, stopped);
@@ -191,6 +191,12 @@ static void append_shortage(const scene *now, const demand *wanted, GString *tex
                            free_cores == 1 ? "is" : "are");
 }
 
+static bool has_run(const scene *now, job_index index)
+{
+    const attempt *first = result_first_attempt(now->run, index);
+    return first && first->start <= engine_now(now->state);
+}
+
 static void append_obstacle(const scene *now, const waiter *waiting, GString *text)
 {
     const reason why = waiting->job->why;
@@ -198,6 +204,8 @@ static void append_obstacle(const scene *now, const waiter *waiting, GString *te
         append_shortage(now, demand_of(waiting), text);
     } else if (why == REASON_NONE) {
         g_string_append(text, " waits for the scheduler's next pass");
+    } else if (why == REASON_BEGIN_TIME && has_run(now, waiting->job->index)) {
+        g_string_append(text, " sits out the delay that follows a requeue");
     } else if (why != REASON_PRIORITY) {
         g_string_append_printf(text, " waits, for the reason \"%s\"", reason_text(why));
     } else {
