@@ -43,6 +43,7 @@ executable('compare-with-twin', 'reference/compare_with_twin.c', dependencies: e
   build_by_default: false)
 
 python_tests = [
+  'analysis/test_browser.py',
 ]
 # Debian's modules are seen by Debian's interpreter alone, whichever comes first on the PATH.
 python = find_program('/usr/bin/python3', 'python3')

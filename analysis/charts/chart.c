@@ -189,8 +189,8 @@ static void draw_swatch(const chart *self, guint index, point at, GString *out)
 static double draw_legend(const chart *self, double top, double width, GString *out)
 {
     enum {
-        SWATCH = 19,
-        GAP = 14,
+        SWATCH = 17,
+        GAP = 9,
         LINE = 18
     };
     double x = width;

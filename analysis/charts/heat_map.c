@@ -16,15 +16,15 @@ typedef struct shade {
 /* From nearly white at 0 to dark blue at 1, or dark red: the order shows in lightness alone. */
 static shade shade_of(double depth, bool is_red)
 {
-    static const double blues[3][3] = {{240, 246, 251}, {98, 168, 214}, {8, 48, 107}};
-    static const double reds[3][3] = {{253, 244, 236}, {240, 140, 70}, {127, 39, 4}};
+    static const double blues[3][3] = {{240, 246, 251}, {125, 184, 222}, {8, 48, 107}};
+    static const double reds[3][3] = {{253, 244, 236}, {247, 165, 100}, {127, 39, 4}};
     const double(*stops)[3] = is_red ? reds : blues;
     const int from = depth > 0.5;
     const double part = 2 * depth - from;
     unsigned channels[3];
     for (int i = 0; i < 3; i++)
         channels[i] = (unsigned)lround(stops[from][i] + part * (stops[from + 1][i] - stops[from][i]));
-    shade out = {.is_dark = depth > 0.66};
+    shade out = {.is_dark = depth > 0.7};
     g_snprintf(out.code.text, sizeof out.code.text, "#%02x%02x%02x", channels[0], channels[1], channels[2]);
     return out;
 }

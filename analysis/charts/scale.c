@@ -54,6 +54,9 @@ short_text chart_value_text(chart_unit unit, double value)
     if (unit == AXIS_DURATION) {
         short_text out;
         g_snprintf(out.text, sizeof out.text, "%s%s", value < 0 ? "-" : "", duration_text(fabs(value)).text);
+        char *nought = strstr(out.text, ".0 ");
+        if (nought)
+            memmove(nought, nought + 2, strlen(nought + 2) + 1);
         return out;
     }
     const multiple of = multiple_for(unit, fabs(value));

@@ -18,7 +18,8 @@ static void add_job_counts(const report *self)
     const struct {
         int64_t count;
         const char *fate;
-    } losses[] = {{all->rejected, "rejected"}, {all->never_started, "never started"}, {all->skipped, "skipped as unusable"}};
+    } losses[] = {
+        {all->rejected, "rejected"}, {all->never_started, "never started"}, {all->skipped, "skipped as unusable"}};
     g_autoptr(GString) rest = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(losses); i++)
         if (losses[i].count)
@@ -125,8 +126,8 @@ static void add_key_figures(const report *self)
     const figures *all = &self->metrics.overall;
     page_add_key_figure(self->page, "jobs started", count_text(self->metrics.started).text);
     page_add_key_figure(self->page, "mean wait", span_text(all->wait.mean).text);
-    page_add_key_figure(self->page, "95th percentile", span_text(all->wait.p95).text);
-    page_add_key_figure(self->page, "mean slowdown", chart_value_text(AXIS_NUMBER, all->bounded_slowdown).text);
+    page_add_key_figure(self->page, "95th percentile wait", span_text(all->wait.p95).text);
+    page_add_key_figure(self->page, "bounded slowdown", chart_value_text(AXIS_NUMBER, all->bounded_slowdown).text);
     page_add_key_figure(self->page, "cores in use", percent_text(all->utilization.cpu).text);
     if (isnan(all->utilization.gpu))
         page_add_key_figure(self->page, "makespan", span_text(self->metrics.makespan).text);
@@ -146,7 +147,7 @@ void report_add_findings(const report *self)
     if (self->extras->causes)
         add_main_causes(self, self->extras->causes);
     if (all->preemptions > 0)
-        page_add_finding(self->page, "Jobs were preempted %s time%s. Interruptions wasted %s of all core time used.",
+        page_add_finding(self->page, "%s attempt%s ended in preemption. Interruptions wasted %s of all core time used.",
                          count_text((int64_t)all->preemptions).text, plural(all->preemptions),
                          percent_text(all->lost_cpu_hours / (all->lost_cpu_hours + all->useful_cpu_hours)).text);
     const recorded_match match = report_recorded_match(self);

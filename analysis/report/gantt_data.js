@@ -8,6 +8,7 @@ const HOUR = 3600;
 const DAY = 86400;
 
 const schedule = pageData("gantt");
+const countsDays = schedule.origin + schedule.length >= 3 * DAY;
 
 /** Cuts flat pairs of top and cores where one pool ends and the next begins.
  * @param {number[]} pairs
@@ -44,13 +45,12 @@ for (const pool of schedule.pools) {
     pool.named.push({ name: pool.nodes[i], top, bottom: top + pool.nodes[i + 1] });
 }
 
-/** Colours for the values of a field, by core time. Those for which no colour is left have none.
+/** Colours for the values of a field, the most common first. Those for which no colour is left have none.
  * @param {string} field
  * @returns {Map<string, string|undefined>} */
 function colorsFor(field) {
   const weights = new Map();
-  for (const each of attempts)
-    weights.set(each[field], (weights.get(each[field]) ?? 0) + each.cores * (each.end - each.start));
+  for (const each of attempts) weights.set(each[field], (weights.get(each[field]) ?? 0) + 1);
   const values = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
   if (field === "startedBy") values.sort().reverse();
   return new Map(values.map((value, i) => [value, schedule.colors[i]]));
@@ -75,7 +75,7 @@ function clockText(time) {
   const iso = new Date(seconds * 1000).toISOString();
   if (schedule.hasDates) return `${iso.slice(0, 10)} ${iso.slice(11, 19)}`;
   const minutes = iso.slice(14, seconds % MINUTE ? 19 : 16);
-  if (schedule.origin + schedule.length < 3 * DAY) return `${Math.floor(seconds / HOUR)}:${minutes}`;
+  if (!countsDays) return `${Math.floor(seconds / HOUR)}:${minutes}`;
   return `${Math.floor(seconds / DAY)} d ${iso.slice(11, 14)}${minutes}`;
 }
 
@@ -84,8 +84,9 @@ function clockText(time) {
 function tickText(time, step) {
   const seconds = schedule.origin + time;
   const date = new Date(seconds * 1000);
-  if (!schedule.hasDates) return step >= DAY ? `${seconds / DAY} d` : clockText(time);
+  if (!schedule.hasDates && (!countsDays || step < 3 * HOUR)) return clockText(time);
   if (seconds % DAY) return date.toISOString().slice(11, step < MINUTE ? 19 : 16);
+  if (!schedule.hasDates) return `${seconds / DAY} d`;
   const [, day, month, year] = date.toUTCString().split(" ");
   return `${Number(day)} ${month}${step > 14 * DAY ? ` ${year}` : ""}`;
 }

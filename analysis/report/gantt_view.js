@@ -6,6 +6,7 @@ const INK = "#1f2933";
 const FAINT = "#59636e";
 const OTHER_COLOR = "#b4bac1";
 const LOAD_SHADES = ["#fff", "#e8f1f9", "#d0e2f2", "#b3d3e9", "#8dbfdf", "#63a8d3", "#3f8ec4", "#2272b5", "#0b559f", "#083a7a"];
+const PREEMPTED = "url(#preempted)";
 const POOL_HEADER = 22;
 
 const ganttFigure = document.getElementById("gantt");
@@ -83,7 +84,7 @@ function layOutRows(top) {
   // A small pool gets more than its share of the height, so that it can be seen at all.
   const weights = pools.map((pool) => Math.max(pool.nodeCount, rowCount * 0.04));
   const total = weights.reduce((sum, weight) => sum + weight);
-  const height = clamp(rowCount * 28, 140, isBarePool ? 340 : 500);
+  const height = clamp(rowCount * (isBarePool ? 28 : 56), 140, isBarePool ? 340 : rowCount > 40 ? 500 : 400);
   frame.bottom = top + height + pools.length * POOL_HEADER;
   frame.rowsHeight = height * view.stretch + pools.length * POOL_HEADER;
   view.scroll = clamp(view.scroll, 0, frame.rowsHeight - (frame.bottom - top));
@@ -103,7 +104,7 @@ function legendEntries() {
     for (const [value, color] of view.colors)
       if (color) entries.push([color, clipped(value || "none", 24)]);
     if (view.colors.size > entries.length) entries.push([OTHER_COLOR, "others"]);
-    if (attempts.some((each) => each.state === "PREEMPTED")) entries.push(["url(#preempted)", "preempted"]);
+    if (attempts.some((each) => each.state === "PREEMPTED")) entries.push([PREEMPTED, "preempted"]);
     if (view.moment) entries.push(["#cfe3f0", "time left of the limit"]);
   } else {
     entries.push(...[0, 3, 6, 9].map((level) => [LOAD_SHADES[level], `${Math.round((level * 100) / 9)}%`]));
@@ -159,7 +160,7 @@ function drawPools(out) {
     if (whole) out.push(svgRect(whole, 'fill="#f5f7f9"'));
     const size = schedule.isBarePool ? counted(pool.cores, "core") : counted(pool.nodeCount, "node");
     if (isInFrame(frame.bands[index].top - 6))
-      out.push(svgText(frame.left, frame.bands[index].top - 6, `${clipped(pool.name, 28)}, ${size}`, 'font-weight="bold"'));
+      out.push(svgText(frame.left, frame.bands[index].top - 6, schedule.isBarePool ? size : `Pool ${clipped(pool.name, 24)}, ${size}`, 'font-weight="bold"'));
     for (const row of rowLabels(index)) {
       const [top, bottom] = [yOf(index, row.top), yOf(index, row.bottom)];
       const y = Math.max((top + bottom) / 2, frame.bands[index].top + 5) + 4;
@@ -172,42 +173,49 @@ function drawPools(out) {
   });
 }
 
-/** Large blocks are shapes of their own, with the job's id. The many small ones share a path for each colour.
+/** A block that is large enough to be a shape of its own, with the job's id if that fits. While the player has the job
+ * running, the time left of its limit is pale.
+ * @param {ReturnType<typeof readAttempt>} job
+ * @param {Box} box
+ * @param {string[]} fills
+ * @param {?Box} past what has run so far, if the job still runs */
+function largeBlock(job, box, [color, hatch], past) {
+  const edge = `stroke="#fff" stroke-width="${box.height < 8 ? 0.3 : 1}"`;
+  let shapes = svgRect(box, `data-job="${job.id}" fill="${color}" ${past ? 'fill-opacity=".25"' : ""} ${edge}`);
+  if (past) shapes += svgRect(past, `fill="${color}" ${edge}`);
+  if (hatch) shapes += svgRect(box, `fill="${hatch}"`);
+
+  const width = textWidth(job.id) + 6;
+  if (box.height < 13 || box.width < width) return shapes;
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  if (past || hatch) shapes += svgRect({ x: x - width / 2, y: y - 6.5, width, height: 13 }, 'fill="#fff" rx="3"');
+  const isOnDark = color === schedule.colors[0] && !past && !hatch;
+  return shapes + svgText(x, y + 4, job.id, `text-anchor="middle" ${isOnDark ? 'fill="#fff"' : ""}`);
+}
+
+/** The many small blocks share one path for each fill, which keeps the drawing quick.
  * @param {string[]} out */
 function drawJobs(out) {
   const now = view.moment?.time ?? Infinity;
-  const small = new Map();
-  const large = [];
+  const small = new Map([...schedule.colors, OTHER_COLOR, PREEMPTED].map((fill) => [fill, ""]));
+  let large = "";
   for (const job of attempts) {
     if (job.start > Math.min(now, view.until)) break;
-    if (job.end < view.from) continue;
-    const color = view.colors.get(job[view.colorField]) ?? OTHER_COLOR;
     const isRunning = job.end > now;
-    const isPreempted = job.state === "PREEMPTED" && !isRunning;
+    const end = isRunning ? Math.max(now, job.limit < 0 ? Infinity : job.start + job.limit) : job.end;
+    if (end < view.from) continue;
+    const fills = [view.colors.get(job[view.colorField]) ?? OTHER_COLOR];
+    if (job.state === "PREEMPTED" && !isRunning) fills.push(PREEMPTED);
     for (const block of job.blocks) {
-      const box = boxOf(block, job.start, !isRunning ? job.end : job.limit < 0 ? Infinity : Math.max(now, job.start + job.limit));
+      const box = boxOf(block, job.start, end);
       if (!box) continue;
-      if (!isRunning && (box.width < 5 || box.height < 2.5)) {
-        for (const fill of isPreempted ? [color, "url(#preempted)"] : [color])
-          small.set(fill, (small.get(fill) ?? "") + outline(box));
-        continue;
-      }
-      const edge = box.height < 8 ? 0.3 : 1;
-      large.push(svgRect(box, `data-job="${job.id}" fill="${color}" fill-opacity="${isRunning ? 0.25 : 1}" stroke="#fff" stroke-width="${edge}"`));
-      const past = isRunning && boxOf(block, job.start, now);
-      if (past) large.push(svgRect(past, `fill="${color}" stroke="#fff"`));
-      if (isPreempted) large.push(svgRect(box, 'fill="url(#preempted)" pointer-events="none"'));
-      if (box.height >= 13 && box.width > textWidth(job.id) + 6) {
-        const halo = isPreempted || isRunning || color === schedule.colors[0] ? 'stroke="#fff" stroke-width="2.5" stroke-linejoin="round" paint-order="stroke"' : "";
-        const style = color === schedule.colors[0] && !isPreempted && !isRunning ? 'fill="#fff"' : halo;
-        large.push(svgText(box.x + box.width / 2, box.y + box.height / 2 + 4, job.id, `text-anchor="middle" pointer-events="none" ${style}`));
-      }
+      if (isRunning) large += largeBlock(job, box, fills, boxOf(block, job.start, now) ?? { ...box, width: 0 });
+      else if (box.width >= 5 && box.height >= 2.5) large += largeBlock(job, box, fills, null);
+      else for (const fill of fills) small.set(fill, small.get(fill) + outline(box));
     }
   }
-  const isHatch = (/** @type {string} */ fill) => Number(fill.startsWith("url"));
-  for (const fill of [...small.keys()].sort((a, b) => isHatch(a) - isHatch(b)))
-    out.push(`<path d="${small.get(fill)}" fill="${fill}"/>`);
-  out.push(large.join(""));
+  for (const [fill, path] of small) out.push(`<path d="${path}" fill="${fill}"/>`);
+  out.push(large);
 }
 
 /** @param {string[]} out */
@@ -236,7 +244,7 @@ function drawClosures(out) {
   for (const { start, end, reservation, blocks } of closures) {
     const look = `fill="url(#${reservation === null ? "outage" : "reserved"})" stroke="${INK}" stroke-width=".5"`;
     for (const box of blocks.map((block) => boxOf(block, start, end)))
-      if (box) out.push(svgRect(box, `${look} pointer-events="none"`));
+      if (box) out.push(svgRect(box, look));
   }
 }
 
@@ -268,7 +276,7 @@ function drawTimeAxis(out) {
     out.push(svgText(x, frame.bottom + 18, label, `text-anchor="middle" fill="${FAINT}"`));
     freeFrom = x + half + 4;
   }
-  const unit = schedule.origin + schedule.length < 3 * DAY ? "Time (hours:minutes)" : "Time";
+  const unit = countsDays ? "Time" : "Time (hours:minutes)";
   const label = schedule.hasDates ? `Date (UTC), from ${clockText(view.from).slice(0, 10)}` : unit;
   out.push(svgText((frame.left + frame.right) / 2, frame.bottom + 36, label, 'text-anchor="middle"'));
 }

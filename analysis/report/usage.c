@@ -1,4 +1,5 @@
 /* Each pool's cores, memory and GPUs over time, and the queue. */
+#include "analysis/clock.h"
 #include "analysis/report/sections.h"
 #include "analysis/story.h"
 
@@ -42,7 +43,7 @@ static chart *plot_over_time(const report *self, const char *title, chart_axis y
 {
     chart *plot = chart_new_plot(title, report_time_axis(self), y);
     if (self->series->bin_seconds > 1)
-        chart_set_note(plot, "Means over %s", span_text((double)self->series->bin_seconds).text);
+        chart_set_note(plot, "Means over %s", clock_length_text(self->series->bin_seconds).text);
     return plot;
 }
 
@@ -89,7 +90,8 @@ void report_add_usage(const report *self)
     page_add_section(self->page, "Use and queue");
     add_pools(self);
 
-    chart *queue = plot_over_time(self, "Length of the queue", (chart_axis){.label = "Jobs waiting", .unit = AXIS_COUNT});
+    chart *queue =
+        plot_over_time(self, "Length of the queue", (chart_axis){.label = "Jobs waiting", .unit = AXIS_COUNT});
     add_curve(self, queue, (chart_series){.mark = MARK_AREA, .color = COLOR_ORANGE}, self->series->waiting_jobs, 1);
     page_add_small_chart(self->page, queue);
 

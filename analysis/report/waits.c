@@ -18,13 +18,13 @@ typedef struct value_class {
 } value_class;
 
 static const value_class wait_classes[CLASS_COUNT] = {
-    {0, "none"},         {MINUTE, "≤ 1 min"}, {10 * MINUTE, "≤ 10 min"}, {HOUR, "≤ 1 h"},
-    {6 * HOUR, "≤ 6 h"}, {DAY, "≤ 1 d"},      {INFINITY, "> 1 d"},
+    {0, "none"},        {MINUTE, "≤1 min"}, {10 * MINUTE, "≤10 min"}, {HOUR, "≤1 h"},
+    {6 * HOUR, "≤6 h"}, {DAY, "≤1 d"},      {INFINITY, ">1 d"},
 };
 
 static const value_class limit_classes[LIMIT_CLASS_COUNT] = {
-    {15 * MINUTE, "≤ 15 min"}, {HOUR, "≤ 1 h"}, {4 * HOUR, "≤ 4 h"},          {12 * HOUR, "≤ 12 h"}, {DAY, "≤ 1 d"},
-    {2 * DAY, "≤ 2 d"},        {WEEK, "≤ 7 d"}, {TIME_UNLIMITED - 1, "> 7 d"}, {INFINITY, "none"},
+    {15 * MINUTE, "≤15 min"}, {HOUR, "≤1 h"}, {4 * HOUR, "≤4 h"},           {12 * HOUR, "≤12 h"}, {DAY, "≤1 d"},
+    {2 * DAY, "≤2 d"},        {WEEK, "≤7 d"}, {TIME_UNLIMITED - 1, ">7 d"}, {INFINITY, "none"},
 };
 
 static int32_t class_of(const value_class *classes, double value)
@@ -94,8 +94,11 @@ static void add_distribution(const report *self, grouping by, const char *title,
             is_used |= shares[i] > 0;
         }
         if (is_used)
-            chart_add(bars, &(chart_series){.name = wait_classes[class].name, .mark = MARK_STACKED_BARS,
-                                            .color = (chart_color)(COLOR_RAMP + class), .count = (int32_t)shown->len, .values = shares});
+            chart_add(bars, &(chart_series){.name = wait_classes[class].name,
+                                            .mark = MARK_STACKED_BARS,
+                                            .color = (chart_color)(COLOR_RAMP + class),
+                                            .count = (int32_t)shown->len,
+                                            .values = shares});
     }
     page_add_small_chart(self->page, bars);
 }
@@ -183,7 +186,8 @@ void report_plot_mean_waits(const report *self, chart *plot, bool with_recorded)
         values[1][i] = mean_value(recorded[i]);
     }
     chart_set_note(plot, "Each point is the mean of the jobs submitted within %s", span_text((double)width).text);
-    chart_add(plot, &(chart_series){.name = with_recorded ? "simulated" : NULL, .count = bin_count, .x = x, .values = values[0]});
+    chart_add(plot, &(chart_series){
+                        .name = with_recorded ? "simulated" : NULL, .count = bin_count, .x = x, .values = values[0]});
     if (with_recorded)
         chart_add(plot, &(chart_series){.name = "recorded", .count = bin_count, .x = x, .values = values[1]});
 }

@@ -43,8 +43,8 @@ static void draw_padded_jobs(GRand *dice, GString *out)
     draw_mixed_jobs(dice, 60, out);
 }
 
-/* The first job keeps the node until all have arrived. Run times are 10 minutes times distinct powers of two, so that no
- * two users or accounts that have run can tie. */
+/* The first job keeps the node until all have arrived. Run times are 10 minutes times distinct powers of two, so that
+ * no two users or accounts that have run can tie. */
 static void draw_shared_jobs(GRand *dice, GString *out)
 {
     const char *members[] = {"phys1", "phys2", "bio1", "bio2"};
@@ -75,37 +75,51 @@ static void draw_partition_jobs(GRand *dice, GString *out)
     for (int32_t i = 0; i < (int32_t)G_N_ELEMENTS(users); i++) {
         const bool is_short = i >= 3;
         const int32_t run = is_short ? 10 : 10 * between(dice, 6, 12);
-        append_job(out, (paper_job){5 * i, run, run, is_short ? 1 : between(dice, 1, 3), users[i], is_short ? "short" : NULL});
+        append_job(
+            out, (paper_job){5 * i, run, run, is_short ? 1 : between(dice, 1, 3), users[i], is_short ? "short" : NULL});
     }
 }
 
 const lesson lessons[] = {
-    {"backfill", NULL, "These jobs share 4 cores. When does each start under FCFS, and when under EASY?", draw_exact_jobs,
+    {"backfill",
+     NULL,
+     "These jobs share 4 cores. When does each start under FCFS, and when under EASY?",
+     draw_exact_jobs,
      {{.name = "FCFS", .policy = "fcfs"}, {.name = "EASY", .policy = "easy"}}},
-    {"estimates", NULL,
-     "These jobs share 4 cores under EASY. When does each start?\nAnd when, if every limit were the job's true run time?",
+    {"estimates",
+     NULL,
+     "These jobs share 4 cores under EASY. When does each start?\nAnd when, if every limit were the job's true run "
+     "time?",
      draw_padded_jobs,
-     {{.name = "Limits as asked", .policy = "easy"}, {.name = "Exact limits", .policy = "easy", .has_exact_limits = true}}},
-    {"conservative", NULL,
-     "These jobs share 4 cores. When does each start under EASY,\nand when under conservative backfilling?", draw_exact_jobs,
+     {{.name = "Limits as asked", .policy = "easy"},
+      {.name = "Exact limits", .policy = "easy", .has_exact_limits = true}}},
+    {"conservative",
+     NULL,
+     "These jobs share 4 cores. When does each start under EASY,\nand when under conservative backfilling?",
+     draw_exact_jobs,
      {{.name = "EASY", .policy = "easy"}, {.name = "Conservative", .policy = "conservative"}}},
-    {"fair-tree", "fair-tree",
+    {"fair-tree",
+     "fair-tree",
      "These jobs take turns on one node. Physics and biology have equal shares, as do their users.\n"
-     "In what order do they start by arrival, and in what order under Fair Tree?",
+     "In what order do they start by arrival, and in what order under Fair Tree? A tie goes to the earlier job.",
      draw_shared_jobs,
      {{.name = "By arrival", .policy = "slurm", .changes = {"PriorityType=priority/basic"}},
       {.name = "Fair Tree", .policy = "slurm"}}},
-    {"scavenger", "scavenger.conf",
+    {"scavenger",
+     "scavenger.conf",
      "These jobs share 4 cores, and the owner's preempt the guest's. How often is the guest preempted,\n"
      "and about how much of its work is lost? And how much, if it saved its state every 15 minutes?",
      draw_scavenger_jobs,
      {{.name = "No checkpoints", .policy = "slurm"},
       {.name = "Checkpoints", .policy = "slurm", .changes = {"PartitionName=scavenger CheckpointInterval=15m"}}}},
-    {"partitions", "partitions.conf",
+    {"partitions",
+     "partitions.conf",
      "These jobs share 4 one-core nodes under EASY. When does each start?\n"
      "And when, if one node is kept for the short partition and three for the rest?",
      draw_partition_jobs,
      {{.name = "Shared", .policy = "easy"},
-      {.name = "Split", .policy = "easy", .changes = {"PartitionName=short Nodes=n1", "PartitionName=long Nodes=n[2-4]"}}}},
+      {.name = "Split",
+       .policy = "easy",
+       .changes = {"PartitionName=short Nodes=n1", "PartitionName=long Nodes=n[2-4]"}}}},
     {0},
 };

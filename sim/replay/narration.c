@@ -3,6 +3,7 @@
 #include "sim/replay/narration.h"
 
 #include "analysis/clock.h"
+#include "sim/engine/preemption.h"
 #include "sim/replay/replay.h"
 #include "sim/replay/sentences.h"
 
@@ -44,7 +45,7 @@ static void dequeue(narrator *self, const live_job *job)
 static void on_submitted(void *context, const replay *state G_GNUC_UNUSED, const live_job *job)
 {
     narrator *self = context;
-    const happening arrival = {job->index, job->options[0].demand, NO_ATTEMPT, job->options[0].time_limit, 0};
+    const happening arrival = {job->index, job->options[0].demand, NO_ATTEMPT, job->options[0].time_limit, 0, false};
     g_array_append_val(self->arrivals, arrival);
     /* A cancelled job leaves no word, and its place may since have been given to this one. */
     dequeue(self, job);
@@ -53,7 +54,10 @@ static void on_submitted(void *context, const replay *state G_GNUC_UNUSED, const
 
 static happening happening_of(narrator *self, const live_job *job)
 {
-    return (happening){job->index, job->demand, job->attempt, job->time_limit, ++self->turn};
+    const cluster *site = self->run->cluster;
+    const bool is_preemptible = run_follows_slurm(self->run) && site->settings.preempt.type != PREEMPT_NONE &&
+                                victim_mode_of(site, job) != PREEMPT_MODE_OFF;
+    return (happening){job->index, job->demand, job->attempt, job->time_limit, ++self->turn, is_preemptible};
 }
 
 static void on_started(void *context, const replay *state G_GNUC_UNUSED, const live_job *job)

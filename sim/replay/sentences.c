@@ -1,6 +1,7 @@
 #include "sim/replay/sentences.h"
 
 #include "analysis/clock.h"
+#include "sim/engine/preemption.h"
 
 static short_text id_of(const scene *now, job_index index)
 {
@@ -92,8 +93,17 @@ static const waiter *first_overtaken(const scene *now, const happening *start)
     return found;
 }
 
-static void append_backfill(const scene *now, const attempt *started, const waiter *passed, GString *text)
+static bool may_preempt(const scene *now, const waiter *waiting, const happening *running)
 {
+    const cluster *site = now->run->cluster;
+    return running->is_preemptible &&
+           preemption_rank(site, demand_of(waiting)->partition, waiting->job->qos) >
+               preemption_rank(site, running->demand->partition, now->run->outcomes[running->job].qos);
+}
+
+static void append_backfill(const scene *now, const happening *start, const waiter *passed, GString *text)
+{
+    const attempt *started = &now->run->attempts[start->attempt];
     const short_text other = id_of(now, passed->job->index);
     const sim_time end = started->start + started->time_limit;
     g_string_append_printf(text, " starts ahead of job %s: ", other.text);
@@ -105,6 +115,8 @@ static void append_backfill(const scene *now, const attempt *started, const wait
     if (end <= passed->planned_start)
         g_string_append_printf(text, "it ends by %s, %s job %s's planned start at %s", clock_text(now->run, end).text,
                                end < passed->planned_start ? "before" : "in time for", other.text, plan.text);
+    else if (may_preempt(now, passed, start))
+        g_string_append_printf(text, "it may be preempted if job %s needs its cores", other.text);
     else
         g_string_append_printf(text, "it may outlast job %s's planned start at %s, but leaves room for it", other.text,
                                plan.text);
@@ -146,7 +158,7 @@ char *sentence_of_start(const scene *now, const happening *start)
     if (started->started_by == STARTED_BY_WARM_START)
         g_string_append_printf(text, " has been running since %s", clock_text(now->run, started->start).text);
     else if (passed)
-        append_backfill(now, started, passed, text);
+        append_backfill(now, start, passed, text);
     else
         append_turn(now, start, started, text);
     return g_string_free(text, false);
@@ -206,6 +218,8 @@ static void append_obstacle(const scene *now, const waiter *waiting, GString *te
         g_string_append(text, " waits for the scheduler's next pass");
     } else if (why == REASON_BEGIN_TIME && has_run(now, waiting->job->index)) {
         g_string_append(text, " sits out the delay that follows a requeue");
+    } else if (why == REASON_NODES_WITHDRAWN) {
+        g_string_append(text, " waits: its nodes are down, or kept for jobs of a higher tier");
     } else if (why != REASON_PRIORITY) {
         g_string_append_printf(text, " waits, for the reason \"%s\"", reason_text(why));
     } else {

@@ -28,6 +28,7 @@ typedef struct happening {
     uint32_t attempt; /* NO_ATTEMPT for an arrival */
     int32_t time_limit;
     uint64_t turn;
+    bool is_preemptible;
 } happening;
 
 char *sentence_of_arrival(const scene *now, const happening *arrival);

@@ -34,7 +34,7 @@ char *scratch_file(const char *name, const char *text)
     char *path = scratch_path(name);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL), "%s", path);
+    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL), "%s", path);
     return path;
 }
 
