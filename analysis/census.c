@@ -22,6 +22,10 @@ static void probe_queue(const result *run, sim_time first, sim_time last, int64_
 
 static void judge_queue(const result *run, sim_time first, sim_time last, census *self)
 {
+    /* Attempts are in order of start, so most runs are cleared by one look. */
+    const uint32_t telling = MAX(SHORTEST_TELLING_QUEUE, run->workload->job_count / JOBS_PER_QUEUED_JOB);
+    if (run->attempt_count < telling || run->attempts[run->attempt_count - telling].start <= last)
+        return;
     int64_t waiting[PROBES] = {0};
     probe_queue(run, first, last, waiting);
     int32_t rises = 0;
@@ -30,8 +34,7 @@ static void judge_queue(const result *run, sim_time first, sim_time last, census
     const int64_t at_end = waiting[PROBES - 1];
     self->waiting_at_last_submission = at_end;
     self->queue_only_grows = rises >= PROBES - 3 && 2 * at_end >= 3 * waiting[PROBES / 2 - 1] &&
-                             2 * waiting[PROBES - 2] >= at_end && at_end >= SHORTEST_TELLING_QUEUE &&
-                             at_end * JOBS_PER_QUEUED_JOB >= run->workload->job_count;
+                             2 * waiting[PROBES - 2] >= at_end && at_end >= telling;
 }
 
 census census_of(const result *run)

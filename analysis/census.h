@@ -13,7 +13,7 @@ typedef struct census {
     int64_t split;
     /* Work arrived faster than it was done, so the waits depend on how long the workload is. */
     bool queue_only_grows;
-    int64_t waiting_at_last_submission;
+    int64_t waiting_at_last_submission; /* known only then */
 } census;
 
 census census_of(const result *run);

@@ -21,27 +21,49 @@ typedef struct tally {
     uint32_t wait_capacity;
 } tally;
 
+/* Of every job, measured or not. */
+typedef struct totals {
+    sim_time first_submit;
+    sim_time last_submit;
+    sim_time last_end;
+    int64_t started;
+    int64_t rejected;
+} totals;
+
+static const totals NO_TOTALS = {SIM_NEVER, -SIM_NEVER, -SIM_NEVER, 0, 0};
+
 typedef struct counter {
     const result *run;
-    measured_window window;
+    sim_time from;            /* the window's start */
     grouping by;              /* GROUPING_COUNT for the whole */
     const classifier *groups; /* NULL for the whole */
     const int32_t *run_ends;
     tally *tallies; /* index -1 takes what belongs to no group */
+    totals *all;
 } counter;
+
+static inline void note_submission(totals *all, const job_outcome *outcome)
+{
+    all->first_submit = MIN(all->first_submit, outcome->submit);
+    all->last_submit = MAX(all->last_submit, outcome->submit);
+}
+
+static measured_window extent_of(const result *run, const totals *all)
+{
+    const sim_time start = run->options.warm_start == SIM_NEVER ? all->first_submit : run->options.warm_start;
+    if (start == SIM_NEVER)
+        return (measured_window){0, 0};
+    return (measured_window){start, MAX(start, MAX(all->last_submit, all->last_end))};
+}
 
 measured_window metrics_extent(const result *run)
 {
-    sim_time start = SIM_NEVER, end = -SIM_NEVER;
-    for (job_index index = 0; index < run->workload->job_count; index++) {
-        start = MIN(start, run->outcomes[index].submit);
-        end = MAX(end, run->outcomes[index].submit);
-    }
+    totals all = NO_TOTALS;
+    for (job_index index = 0; index < run->workload->job_count; index++)
+        note_submission(&all, &run->outcomes[index]);
     for (uint32_t i = 0; i < run->attempt_count; i++)
-        end = MAX(end, run->attempts[i].end);
-    if (run->options.warm_start != SIM_NEVER)
-        start = run->options.warm_start;
-    return start == SIM_NEVER ? (measured_window){0, 0} : (measured_window){start, MAX(start, end)};
+        all.last_end = MAX(all.last_end, run->attempts[i].end);
+    return extent_of(run, &all);
 }
 
 static measured_window after_warm_up(const result *run, measured_window extent)
@@ -59,7 +81,7 @@ measured_window metrics_window(const result *run)
 static double count_holding(const counter *self, tally *owner, const attempt *each)
 {
     const cluster *site = self->run->cluster;
-    const double seconds = (double)MAX(each->end - MAX(each->start, self->window.start), 0);
+    const double seconds = (double)MAX(each->end - MAX(each->start, self->from), 0);
     const double lost = MIN(seconds, (double)each->lost_seconds);
     double all_cpus = 0;
     for (uint32_t i = 0; i < each->span_count; i++) {
@@ -119,13 +141,17 @@ static void count_job(const counter *self, job_index index)
         tally *owner = self->by == BY_PARTITION ? &self->tallies[each->partition] : into;
         cpus = count_holding(self, owner, each);
         run_time += (double)counted_run_time(each);
-        if (each->state != STATE_COMPLETED && each->end >= self->window.start) {
+        if (each->state != STATE_COMPLETED && each->end >= self->from) {
             owner->sums.preemptions += each->state == STATE_PREEMPTED;
             owner->sums.node_failures += each->state == STATE_NODE_FAIL;
         }
         last = each;
     }
-    if (outcome->submit < self->window.start)
+    note_submission(self->all, outcome);
+    self->all->last_end = last ? MAX(self->all->last_end, last->end) : self->all->last_end;
+    self->all->started += first != NULL;
+    self->all->rejected += outcome->state == STATE_REJECTED;
+    if (outcome->submit < self->from)
         return;
     if (!first) {
         *(outcome->state == STATE_REJECTED ? &into->sums.rejected : &into->sums.never_started) += 1;
@@ -140,11 +166,15 @@ static void count_job(const counter *self, job_index index)
 }
 
 /* Returns the tallies, of which the first belongs to no group. */
-static tally *count_jobs(const result *run, measured_window window, grouping by, const classifier *groups)
+static tally *count_jobs(const result *run, grouping by, const classifier *groups, totals *all)
 {
+    /* Where everything is measured, the tables need no pass to find the window first. */
+    const bool is_narrowed = run->options.warm_up != 0 || run->options.warm_start != SIM_NEVER;
+    const sim_time from = is_narrowed ? metrics_window(run).start : -SIM_NEVER;
+    *all = NO_TOTALS;
     tally *tallies = g_new0(tally, 1 + (groups ? (size_t)classifier_count(groups) : 1));
     g_autofree int32_t *run_ends = node_runs_new(run->cluster);
-    const counter self = {run, window, by, groups, run_ends, tallies + 1};
+    const counter self = {run, from, by, groups, run_ends, tallies + 1, all};
     for (job_index index = 0; index < run->workload->job_count; index++)
         count_job(&self, index);
     g_free(tallies[0].waits);
@@ -239,24 +269,20 @@ static resource_figures available_seconds(const result *run, measured_window win
 
 metrics metrics_of(const result *run)
 {
-    const measured_window extent = metrics_extent(run);
-    metrics self = {.window = after_warm_up(run, extent), .skipped = run->workload->skipped};
-    g_autofree tally *tallies = count_jobs(run, self.window, GROUPING_COUNT, NULL);
+    totals all;
+    g_autofree tally *tallies = count_jobs(run, GROUPING_COUNT, NULL, &all);
+    const measured_window extent = extent_of(run, &all);
+    metrics self = {.window = after_warm_up(run, extent),
+                    .skipped = run->workload->skipped,
+                    .started = all.started,
+                    .rejected = all.rejected};
     const supply installed = supply_of(run->cluster, NULL, self.window);
     self.overall = finish(&tallies[1], &installed, true);
 
     const resource_figures available = available_seconds(run, self.window);
     self.available_utilization = utilization_of(&self.overall, &available);
 
-    sim_time last_end = -SIM_NEVER;
-    for (uint32_t i = 0; i < run->attempt_count; i++)
-        last_end = MAX(last_end, run->attempts[i].end);
-    self.makespan = run->attempt_count ? (double)(last_end - extent.start) : NAN;
-
-    for (job_index index = 0; index < run->workload->job_count; index++) {
-        self.started += run->outcomes[index].first_attempt != NO_ATTEMPT;
-        self.rejected += run->outcomes[index].state == STATE_REJECTED;
-    }
+    self.makespan = all.started ? (double)(all.last_end - extent.start) : NAN;
     self.never_started = run->workload->job_count - self.started - self.rejected;
     self.read = run->workload->job_count + self.skipped;
     return self;
@@ -270,9 +296,10 @@ static void group_figures_clear(gpointer data)
 GArray *metrics_by(const result *run, grouping by)
 {
     const cluster *site = run->cluster;
-    const measured_window window = metrics_window(run);
     g_autoptr(classifier) groups = classifier_new(run, by);
-    g_autofree tally *tallies = count_jobs(run, window, by, groups);
+    totals all;
+    g_autofree tally *tallies = count_jobs(run, by, groups, &all);
+    const measured_window window = after_warm_up(run, extent_of(run, &all));
 
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(group_figures));
     g_array_set_clear_func(rows, group_figures_clear);

@@ -6,11 +6,16 @@
 #include <math.h>
 #include <string.h>
 
-/* sacct has no quoting, so a bar or a line break in a name becomes '_'. */
-static void append_field(GString *row, const char *text)
+/* sacct has no quoting, so what would shift the fields becomes '_'. */
+static void append_without(GString *row, const char *text, const char *barred)
 {
     for (; *text; text++)
-        g_string_append_c(row, strchr("|\r\n", *text) ? '_' : *text);
+        g_string_append_c(row, strchr(barred, *text) ? '_' : *text);
+}
+
+static void append_field(GString *row, const char *text)
+{
+    append_without(row, text, "|\r\n");
     g_string_append_c(row, '|');
 }
 
@@ -69,7 +74,6 @@ static void append_row(GString *row, const result *run, job_index index, const a
 {
     const job_names names = job_names_of(run, index);
     append_field(row, job_id_text(&run->workload->jobs[index]).text);
-    append_field(row, names.name);
     append_field(row, names.user);
     append_field(row, names.account);
     append_field(row, each ? run->cluster->partitions[each->partition].name : names.partition);
@@ -79,13 +83,16 @@ static void append_row(GString *row, const result *run, job_index index, const a
         append_attempt(row, run, each);
     else
         append_no_attempt(row, run, index);
+    /* Last, where a bar in it shifts nothing. */
+    append_without(g_string_append_c(row, '|'), names.name, "\r\n");
     g_string_append_c(row, '\n');
 }
 
 void export_sacct(const result *run, FILE *out)
 {
-    g_autoptr(GString) rows = g_string_new("JobID|JobName|User|Account|Partition|QOS|Submit|Eligible|Start|End|Elapsed|"
-                                           "Timelimit|State|NNodes|NCPUS|AllocTRES|NodeList\n");
+    g_autoptr(GString) rows =
+        g_string_new("JobID|User|Account|Partition|QOS|Submit|Eligible|Start|End|Elapsed|Timelimit|"
+                     "State|NNodes|NCPUS|AllocTRES|NodeList|JobName\n");
     for (job_index index = 0; export_flush(rows, out) && index < run->workload->job_count; index++) {
         sim_time submit = run->outcomes[index].submit;
         const attempt *each = result_first_attempt(run, index);

@@ -74,6 +74,8 @@ void store_seal(store *self, const char *path, hid_t dataset, checksum total)
 {
     const uint64_t expected = total.sum * UINT64_C(0x9E3779B97F4A7C15) + 2 * total.sum_of_sums;
     uint64_t stored = 0;
+    if (self->failure)
+        return;
     if (self->staged)
         write_attribute(self, dataset, "checksum", H5T_NATIVE_UINT64, &expected);
     else if (!self->altered && !(read_attribute(dataset, "checksum", H5T_NATIVE_UINT64, &stored) && stored == expected))

@@ -44,7 +44,7 @@ typedef enum column_type {
     COLUMN_DOUBLE,
 } column_type;
 
-/* A member of a row struct. Plain numbers and seconds are stored in a narrower type where all the values allow;
+/* A member of a row struct. Plain numbers and seconds of 64 bits are stored in 32 where all the values allow;
  * amounts in other units never are, so that a reader's product of time and amount does not overflow. */
 typedef struct column {
     const char *name;
@@ -70,7 +70,7 @@ typedef struct table_layout {
     const column *columns; /* ending with a NULL name */
 } table_layout;
 
-/* Large tables pass through in blocks of rows, in order. A source is gone through twice. */
+/* Large tables pass through in blocks of rows, in order. A source may be asked to begin again from row 0. */
 typedef void row_source(void *context, uint32_t first, uint32_t count, void *rows);
 /* Members that are no column are zero. */
 typedef void row_sink(void *context, uint32_t first, uint32_t count, const void *rows);

@@ -12,7 +12,7 @@ enum {
 };
 
 /* The machine counts as stalled below this use of its CPUs, and as overfull above the other for so much of the time. */
-#define STALLED_USE 0.05
+#define STALLED_USE 0.02
 #define OVERFULL_USE 1.02
 #define OVERFULL_TIME 0.005
 
