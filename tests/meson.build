@@ -7,6 +7,7 @@ support_sources = files(
   'support/fates.c',
   'support/random_site.c',
   'support/schedules.c',
+  'support/results.c',
   'support/support.c',
   'support/verdicts.c',
 )
@@ -44,6 +45,7 @@ executable('compare-with-twin', 'reference/compare_with_twin.c', dependencies: e
 
 python_tests = [
   'analysis/test_browser.py',
+  'analysis/test_result_files.py',
 ]
 # Debian's modules are seen by Debian's interpreter alone, whichever comes first on the PATH.
 python = find_program('/usr/bin/python3', 'python3')

@@ -1,2 +1,3 @@
 suite_sources = files(
+  'test_staged_file.c',
 )

@@ -1,0 +1,82 @@
+#include "analysis/validate/validation.h"
+#include "models/conf/site.h"
+#include "tests/support/results.h"
+#include "workloads/trace.h"
+
+/* Ten jobs of an hour on the whole of a one-processor machine, all but the first queued behind the others. */
+static char *log_with_waits(double scale, bool reversed, int width_of_last)
+{
+    GString *log = g_string_new(NULL);
+    for (int i = 0; i < 10; i++)
+        g_string_append_printf(log, "%d %d %.0f 3600 %d -1 -1 -1 3600 -1 1 %d 1 -1 -1 -1 -1 -1\n", i + 1, 10 * i,
+                               scale * 3590 * (reversed ? 9 - i : i), i == 9 ? width_of_last : 1, i % 2);
+    return g_string_free(log, FALSE);
+}
+
+static char *report_on(const result *run, verdict expected)
+{
+    g_autoptr(validation) found = validation_new(run, NULL);
+    GString *text = g_string_new(NULL);
+    validation_append_text(found, text);
+    cr_expect_eq(found->verdict, expected, "%s", text->str);
+    return g_string_free(text, FALSE);
+}
+
+Test(validation, the_verdict_says_how_the_waits_differ_and_names_what_it_sees)
+{
+    static const struct {
+        double scale;
+        bool reversed;
+        int width_of_last;
+        verdict verdict;
+        const char *told[2];
+    } cases[] = {
+        {1, false, 1, VERDICT_MATCH, {"matches the log", "waits: 1.00"}},
+        {1.3, false, 1, VERDICT_ROUGH, {"only roughly", "too short"}},
+        {0.5, false, 1, VERDICT_MISMATCH, {"too long", "does not fit this machine: it uses up to 2 CPUs of 1"}},
+        {3, false, 1, VERDICT_MISMATCH, {"too short", "looks like outages"}},
+        {1, true, 1, VERDICT_MISMATCH, {"at other times", "waits: -1.00"}},
+        {1,
+         false,
+         2,
+         VERDICT_ROUGH,
+         {"1 of the 10 jobs that ran in the log did not start", "leave their load out: 1,"}},
+    };
+    g_autoptr(cluster) site = pool_of(1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *log = log_with_waits(cases[i].scale, cases[i].reversed, cases[i].width_of_last);
+        g_autoptr(workload) jobs = jobs_written(log);
+        g_autoptr(result) run = run_under(site, jobs, "fcfs", NULL);
+        g_autofree char *text = report_on(run, cases[i].verdict);
+        expect_contains(text, cases[i].told[0]);
+        expect_contains(text, cases[i].told[1]);
+    }
+}
+
+Test(validation, suspects_missing_constraints_and_unmodelled_settings)
+{
+    g_autofree char *log = log_with_waits(1, false, 1);
+    g_autoptr(result) run = small_run("TopologyPlugin=topology/tree", log, "slurm");
+    g_autofree char *text = report_on(run, VERDICT_MISMATCH);
+    expect_contains(text, "Constraints may be missing");
+    expect_contains(text, "Not modelled: TopologyPlugin");
+}
+
+Test(validation, needs_recorded_waits)
+{
+    g_autoptr(result) run = small_run("", "0 10 ann\n", "easy");
+    g_autoptr(GError) error = NULL;
+    cr_assert_null(validation_new(run, &error));
+    expect_contains(error->message, "no recorded waits");
+}
+
+Test(validation, a_replay_of_a_real_dump_matches_it)
+{
+    g_autofree char *folder = shared_path("sacct/ubccr-micro");
+    g_autofree char *dump = shared_path("sacct/ubccr-micro/sacct.psv");
+    g_autoptr(site_source) source = site_source_open(folder, NULL);
+    g_autoptr(cluster) site = cluster_from_source(source, NULL);
+    g_autoptr(workload) jobs = trace_read(dump, NULL, NULL);
+    g_autoptr(result) run = run_under(site, jobs, "slurm", NULL);
+    g_free(report_on(run, VERDICT_MATCH));
+}
