@@ -8,6 +8,7 @@ support_sources = files(
   'support/random_site.c',
   'support/schedules.c',
   'support/results.c',
+  'support/sites.c',
   'support/support.c',
   'support/verdicts.c',
 )

@@ -149,6 +149,14 @@ static void add_group(const document *self, node_set *nodes, const conf_line *gr
         add_matching(self, nodes, has_feature, conf_text(group, "Feature"));
 }
 
+/* Slurm prints no node sets, and knows no pools. */
+static GPtrArray *groups_for(const document *self, conf_origin origin)
+{
+    if (origin == FROM_REPORT)
+        return g_ptr_array_new();
+    return document_lines(self, origin == FROM_CONF ? IN_NODE_SET : IN_NODE_SET | IN_POOL);
+}
+
 static const conf_line *find_group(const GPtrArray *groups, const char *name)
 {
     for (guint i = 0; i < groups->len; i++)
@@ -164,11 +172,12 @@ node_set *document_resolve(const document *self, const conf_pair *pair, GString 
     if (!hosts)
         return nodes;
 
-    g_autoptr(GPtrArray) groups = document_lines(self, IN_NODE_SET | (pair->place.origin >= FROM_SIM ? IN_POOL : 0));
+    g_autoptr(GPtrArray) groups = NULL;
     g_autoptr(GPtrArray) strangers = g_ptr_array_new();
     for (guint i = 0; i < hosts->len; i++) {
         if (add_node_or_all(self, nodes, hosts->pdata[i]))
             continue;
+        groups = groups ? groups : groups_for(self, pair->place.origin);
         const conf_line *group = find_group(groups, hosts->pdata[i]);
         if (group)
             add_group(self, nodes, group);

@@ -85,9 +85,13 @@ static bool read_files(document *self, GError **error)
         if (!by_role[role] || !g_strcmp0(file->name, file_role_name(role)))
             by_role[role] = file;
     }
-    for (file_role role = 0; role < ROLE_NONE; role++)
-        if (by_role[role] && !read_file(self, by_role[role], role, error))
+    for (file_role role = 0; role < ROLE_NONE; role++) {
+        const site_file *file = by_role[role];
+        if (file && !file->text[strspn(file->text, " \t\r\n")])
+            document_note(self, NOTE_WARNING, NULL, "%s is empty", file->name);
+        if (file && !read_file(self, file, role, error))
             return false;
+    }
 
     const site_file *nodes = by_role[ROLE_NODES] ? by_role[ROLE_NODES] : by_role[ROLE_CONF];
     if (nodes && !has_lines(self, IN_PARTITION) && scontrol_role(nodes->text) != ROLE_NONE)

@@ -4,8 +4,8 @@
 #include "models/conf/table.h"
 
 #define SHARE_COLUMN "Share|Fairshare|Shares"
-#define NODE_COLUMN "NodeName|Node Name"
-#define START_COLUMN "TimeStart|Start|Time Start"
+#define NODE_COLUMN "NodeName"
+#define START_COLUMN "TimeStart|Start"
 #define QOS_COLUMN "Priority|UsageFactor|GraceTime|Flags|MaxWall|MaxTRES|MaxTRESPU|MaxJobsPU|MaxSubmitPU|GrpTRES"
 
 file_role table_role(const char *text)
@@ -53,6 +53,7 @@ static bool keep_own_cluster(const document *self, table *rows, GError **error)
         else
             g_strfreev(row_at(rows, i)->cells);
     }
+    notes_add_count(self->notes, NOTE_WARNING, "rows of other clusters are left out", rows->rows->len - kept);
     g_array_set_size(rows->rows, kept);
     return kept || conf_fail(error, &place, "the rows are of several clusters, and slurm.conf's ClusterName is none");
 }
@@ -132,7 +133,7 @@ static conf_line *add_association(document *self, const table *rows, const table
         return line;
     }
     const char *indented_under = parent_by_indent(rows, row, path);
-    const char *parent = cell(rows, row, "ParentName|Par Name|Parent");
+    const char *parent = cell(rows, row, "ParentName|ParName|Parent");
     if (*parent || indented_under)
         document_put(self, line, "Parent", *parent ? parent : indented_under, &row->place);
     else if (!same_word(account, "root"))
@@ -177,8 +178,8 @@ bool read_association_table(document *self, const site_file *file, GError **erro
     for (guint i = 0; rows && i < rows->rows->len; i++) {
         conf_line *line = add_association(self, rows, row_at(rows, i), path, error);
         if (!line || !add_cells(self, line, rows, row_at(rows, i),
-                                line->scope == IN_USER ? "Account|User|Partition|ParentName|Par Name|Parent"
-                                                       : "Account|ParentName|Par Name|Parent|Def Acct",
+                                line->scope == IN_USER ? "Account|User|Partition|ParentName|ParName|Parent"
+                                                       : "Account|ParentName|ParName|Parent|DefAcct",
                                 error))
             return false;
         self->has_accounts_file = true;
@@ -249,7 +250,7 @@ bool read_usage_table(document *self, const site_file *file, GError **error)
         conf_line *line = self->has_accounts_file ? take_association(index, rows, row) : NULL;
         if (!self->has_accounts_file) {
             line = add_association(self, rows, row, path, error);
-            if (!line || !add_cell(self, line, "Fairshare", rows, row, "RawShares|Raw Shares", error))
+            if (!line || !add_cell(self, line, "Fairshare", rows, row, "RawShares", error))
                 return false;
         }
         if (!line)
@@ -266,7 +267,7 @@ bool read_event_table(document *self, const site_file *file, GError **error)
     for (guint i = 0; rows && i < rows->rows->len; i++) {
         const table_row *row = row_at(rows, i);
         const char *host = cell(rows, row, NODE_COLUMN);
-        const char *end = cell(rows, row, "TimeEnd|End|Time End");
+        const char *end = cell(rows, row, "TimeEnd|End");
         g_autofree char *state = g_ascii_strup(cell(rows, row, "State"), -1);
         const bool drains = strstr(state, "DRAIN") || strstr(state, "DRNG") || strstr(state, "FAIL");
 
@@ -277,8 +278,7 @@ bool read_event_table(document *self, const site_file *file, GError **error)
         if (!line || !add_cell(self, line, "Nodes", rows, row, NODE_COLUMN, error) ||
             !add_cell(self, line, "Start", rows, row, START_COLUMN, error))
             return false;
-        if (conf_find_choice("Unknown|None", end) < 0 &&
-            !add_cell(self, line, "End", rows, row, "TimeEnd|End|Time End", error))
+        if (conf_find_choice("Unknown|None", end) < 0 && !add_cell(self, line, "End", rows, row, "TimeEnd|End", error))
             return false;
         document_put(self, line, "Drain", drains ? "YES" : "NO", &row->place);
     }

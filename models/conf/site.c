@@ -55,6 +55,14 @@ const site_file *site_source_find_file(const site_source *self, const char *name
     return NULL;
 }
 
+/* Valid UTF-8, with blanks for the no-break spaces that text pasted from a web page has. */
+static char *plain_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_auto(GStrv) pieces = g_strsplit(valid, "\u00A0", -1);
+    return g_strjoinv(" ", pieces);
+}
+
 void site_source_add_file(site_source *self, const char *name, const char *text)
 {
     site_file *file = (site_file *)site_source_find_file(self, name);
@@ -63,14 +71,14 @@ void site_source_add_file(site_source *self, const char *name, const char *text)
         file->name = g_strdup(name);
         g_ptr_array_add(self->files, file);
     }
-    char *valid = g_utf8_make_valid(text, -1);
+    char *valid = plain_text(text);
     g_free(file->text);
     file->text = valid;
 }
 
 void site_source_add_override(site_source *self, const char *line)
 {
-    g_ptr_array_add(self->overrides, g_strdelimit(g_utf8_make_valid(line, -1), "\r\n", ' '));
+    g_ptr_array_add(self->overrides, g_strdelimit(plain_text(line), "\r\n", ' '));
 }
 
 char *site_source_path(const site_source *self, const char *name)

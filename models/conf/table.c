@@ -78,6 +78,16 @@ static GStrv split_row(const layout *shape, const char *text)
     return shape->rule ? split_by_rule(text, shape->rule) : split_delimited(text, shape->delimiter);
 }
 
+/* "Def QOS" and "max_wall" are DefQOS and MaxWall. */
+static void squeeze(char *name)
+{
+    char *kept = name;
+    for (; *name; name++)
+        if (*name != ' ' && *name != '_')
+            *kept++ = *name;
+    *kept = '\0';
+}
+
 /* Leaves the lexer on the header. */
 static GStrv find_header(lexer *lines, layout *shape, const char *column, const char *other_column)
 {
@@ -90,7 +100,7 @@ static GStrv find_header(lexer *lines, layout *shape, const char *column, const 
 
         g_auto(GStrv) columns = split_row(shape, lines->text->str);
         for (size_t i = 0; columns[i]; i++)
-            g_strchug(columns[i]);
+            squeeze(columns[i]);
         if (find_column(columns, column) >= 0 && find_column(columns, other_column) >= 0)
             return g_steal_pointer(&columns);
     }

@@ -43,7 +43,11 @@ static bool is_unlimited(const char *text)
 
 static bool parse_whole(const char *text, int64_t least, int64_t most, int64_t *number, GError **error)
 {
-    return g_ascii_string_to_signed(text, 10, least, most, number, NULL) ||
+    /* A spreadsheet may have written 50 as 50.0. */
+    const char *point = strchrnul(text, '.');
+    g_autofree char *whole =
+        *point && !point[1 + strspn(point + 1, "0")] ? g_strndup(text, (size_t)(point - text)) : NULL;
+    return g_ascii_string_to_signed(whole ? whole : text, 10, least, most, number, NULL) ||
            fail(error, "'%s' is not a whole number from %" PRId64 " to %" PRId64, text, least, most);
 }
 

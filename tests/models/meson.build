@@ -1,3 +1,9 @@
 suite_sources = files(
   'test_staged_file.c',
+  'test_hostlist.c',
+  'test_overrides.c',
+  'test_settings_page.c',
+  'test_site_files.c',
+  'test_slurm_conf.c',
+  'test_units.c',
 )
