@@ -117,25 +117,11 @@ static void raise_to(request_size *size, request_size least)
                            MAX(size->mem_mib, least.mem_mib)};
 }
 
-/* What the job held, which for whole nodes is more than it asked for. */
-static request_size size_held(const workload *jobs, const job *row)
-{
-    const request *asked = &jobs->requests[row->request];
-    const job_detail *detail = &jobs->details[row->detail];
-    request_size size = request_size_of(asked);
-    if (asked->flags & REQUEST_EXCLUSIVE && detail->recorded_attempts == 1 && row->run_time > 0) {
-        size.cpus = MAX(size.cpus, detail->recorded_cpu_seconds / row->run_time);
-        if (asked->memory.basis == MEMORY_PER_CPU)
-            size.mem_mib = size.cpus * asked->memory.mib;
-    }
-    return size;
-}
-
 static void observe(survey *self, job_index index, GArray *changes)
 {
     const job *row = &self->jobs->jobs[index];
     const request *asked = &self->jobs->requests[row->request];
-    const request_size size = size_held(self->jobs, row);
+    const request_size size = job_size_of(self->jobs, row);
     const GPtrArray *members = nodes_of(self, row);
     seen_node *first = g_ptr_array_index(members, 0);
     const int64_t parts = first->made_up ? size.nodes : members->len;
@@ -173,7 +159,7 @@ static void find_peaks(survey *self, GArray *changes)
     g_array_sort(changes, earlier_change_first);
     for (guint i = 0; i < changes->len; i++) {
         const change *step = &g_array_index(changes, change, i);
-        const request_size size = size_held(self->jobs, &self->jobs->jobs[step->job]);
+        const request_size size = job_size_of(self->jobs, &self->jobs->jobs[step->job]);
         request_size *in_use = &step->where->in_use;
         in_use->cpus += step->sign * size.cpus;
         in_use->gpus += step->sign * size.gpus;

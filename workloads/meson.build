@@ -33,6 +33,7 @@ workloads_sources = files(
   'sacct/record.c',
   'sacct/resources.c',
   'sacct/table.c',
+  'anonymize.c',
 )
 
 workloads_uses = [models, gsl, jansson]

@@ -26,3 +26,16 @@ request_size request_size_of(const request *asked)
     size.mem_mib = times(asked->memory.mib, memory_takers[asked->memory.basis]);
     return size;
 }
+
+request_size job_size_of(const workload *jobs, const job *row)
+{
+    const request *asked = &jobs->requests[row->request];
+    const job_detail *detail = &jobs->details[row->detail];
+    request_size size = request_size_of(asked);
+    if (asked->flags & REQUEST_EXCLUSIVE && detail->recorded_attempts == 1 && row->run_time > 0) {
+        size.cpus = CLAMP(detail->recorded_cpu_seconds / row->run_time, size.cpus, INT32_MAX);
+        if (asked->memory.basis == MEMORY_PER_CPU)
+            size.mem_mib = times(asked->memory.mib, size.cpus);
+    }
+    return size;
+}

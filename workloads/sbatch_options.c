@@ -1,6 +1,7 @@
 #include "workloads/sbatch_options.h"
 
 #include "models/base/hostlist.h"
+#include "workloads/request_size.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -11,10 +12,17 @@ typedef enum arity {
     VALUE,
 } arity;
 
+typedef struct gpu_option {
+    int32_t count;
+    name_id type;
+} gpu_option;
+
 typedef struct parser {
     reading *input;
     sbatch_options *options;
     char *const *next_word;
+    gpu_option gpus[GPUS_PER_TASK + 1]; /* by gpu_basis */
+    int32_t tasks_per_gpu;
 } parser;
 
 typedef struct option option;
@@ -161,7 +169,7 @@ static bool read_time_min(parser *self, const option *which G_GNUC_UNUSED, const
 /* COUNT, TYPE:COUNT, or TYPE for one. Several types in a list become that many GPUs of any type. */
 static bool add_gpus(parser *self, gpu_basis basis, const char *text, GError **error)
 {
-    request *asked = &self->options->asked;
+    gpu_option *gpus = &self->gpus[basis];
     const char *colon = strrchr(text, ':');
     const bool counted = colon || strspn(text, "0123456789+-") == strlen(text);
     int32_t count = 1;
@@ -170,29 +178,53 @@ static bool add_gpus(parser *self, gpu_basis basis, const char *text, GError **e
     if (count == 0)
         return true;
     g_autofree char *type = g_strndup(text, colon ? (size_t)(colon - text) : counted ? 0 : strlen(text));
-    if (asked->gpus > 0)
+    if (gpus->count > 0)
         reading_note(self->input, NOTE_NOT_MODELLED, "GPUs of several types in one job; it takes any type");
-    asked->gpu_type = asked->gpus > 0 ? NO_NAME : intern(self, type);
-    asked->gpus = (int32_t)MIN((int64_t)asked->gpus + count, INT32_MAX);
-    asked->gpu_basis = basis;
+    gpus->type = gpus->count > 0 ? NO_NAME : intern(self, type);
+    gpus->count = (int32_t)MIN((int64_t)gpus->count + count, INT32_MAX);
     return true;
-}
-
-static void forget_gpus(request *asked)
-{
-    asked->gpu_basis = GPUS_NONE;
-    asked->gpus = 0;
-    asked->gpu_type = NO_NAME;
 }
 
 static bool read_gpus(parser *self, const option *which, const char *value, GError **error)
 {
     g_auto(GStrv) items = g_strsplit(value, ",", -1);
-    forget_gpus(&self->options->asked);
+    self->gpus[which->target] = (gpu_option){0};
     for (char **item = items; *item; item++)
         if (!add_gpus(self, (gpu_basis)which->target, *item, error))
             return false;
     return true;
+}
+
+static bool read_tasks_per_gpu(parser *self, const option *which G_GNUC_UNUSED, const char *value, GError **error)
+{
+    return parse_count(value, 1, &self->tasks_per_gpu, error);
+}
+
+/* A request counts GPUs in one way. Where the options count them in two, the quotient is the tasks or the nodes. */
+static void fold_gpus(const parser *self, request *asked)
+{
+    for (gpu_basis basis = GPUS_PER_JOB; basis <= GPUS_PER_TASK; basis++) {
+        if (self->gpus[basis].count > 0) {
+            asked->gpu_basis = basis;
+            asked->gpus = self->gpus[basis].count;
+            asked->gpu_type = MAX(asked->gpu_type, self->gpus[basis].type);
+        }
+    }
+    const int32_t per_job = self->gpus[GPUS_PER_JOB].count;
+    const int32_t per_node = self->gpus[GPUS_PER_NODE].count;
+    const int32_t per_task = self->gpus[GPUS_PER_TASK].count;
+    if (per_job > 0 && per_node > 0 && asked->min_nodes == 0)
+        asked->min_nodes = asked->max_nodes = (int32_t)divide_up(per_job, per_node);
+    if (per_job > 0 && per_task > 0 && asked->tasks == 0)
+        asked->tasks = (int32_t)divide_up(per_job, per_task);
+    if (per_node > 0 && per_task > 0 && asked->tasks == 0 && asked->tasks_per_node == 0)
+        asked->tasks_per_node = (int32_t)divide_up(per_node, per_task);
+    if (self->tasks_per_gpu > 0 && asked->tasks == 0) {
+        asked->tasks = (int32_t)MIN(request_size_of(asked).gpus * self->tasks_per_gpu, INT32_MAX);
+    } else if (self->tasks_per_gpu > 0 && asked->gpus == 0) {
+        asked->gpu_basis = GPUS_PER_JOB;
+        asked->gpus = (int32_t)divide_up(asked->tasks, self->tasks_per_gpu);
+    }
 }
 
 static bool read_gres(parser *self, const option *which G_GNUC_UNUSED, const char *value, GError **error)
@@ -204,7 +236,7 @@ static bool read_gres(parser *self, const option *which G_GNUC_UNUSED, const cha
         const bool none = g_ascii_strcasecmp(name, "none") == 0;
         const bool gpu = g_ascii_strncasecmp(name, "gpu", 3) == 0 && (name[3] == ':' || !name[3]);
         if (none || (gpu && first))
-            forget_gpus(&self->options->asked);
+            self->gpus[GPUS_PER_NODE] = (gpu_option){0};
         first = first && !gpu;
         if (gpu && !add_gpus(self, GPUS_PER_NODE, name[3] ? name + 4 : "1", error))
             return false;
@@ -289,7 +321,7 @@ static bool read_letters(parser *self, const char *letters, GError **error)
 bool sbatch_options_parse(char *const *words, reading *input, sbatch_options *options, GError **error)
 {
     *options = (sbatch_options){.time_limit = NOT_GIVEN};
-    parser self = {input, options, words};
+    parser self = {input, options, .next_word = words};
     while (*self.next_word && (*self.next_word)[0] == '-' && (*self.next_word)[1]) {
         const char *word = *self.next_word++;
         /* Grid Engine spells its option with one dash. */
@@ -298,6 +330,7 @@ bool sbatch_options_parse(char *const *words, reading *input, sbatch_options *op
                       : read_letters(&self, word + 1, error)))
             return false;
     }
+    fold_gpus(&self, &options->asked);
     options->rest = self.next_word;
     return true;
 }

@@ -1,6 +1,5 @@
 #include "workloads/shaping.h"
 
-#include "models/base/caseless.h"
 #include "workloads/dependencies.h"
 #include "workloads/reading.h"
 #include "workloads/selection.h"
@@ -170,19 +169,6 @@ workload *workload_shape(const workload *source, const shaping *how, GError **er
     if (how->shake > 0)
         shake(jobs, how, random);
     return g_steal_pointer(&jobs);
-}
-
-bool estimate_source_parse(const char *text, estimate_source *source, GError **error)
-{
-    static const char *const words[] = {
-        [ESTIMATES_RECORDED] = "recorded", [ESTIMATES_EXACT] = "exact", [ESTIMATES_TSAFRIR] = "tsafrir"};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (same_word(text, words[i])) {
-            *source = (estimate_source)i;
-            return true;
-        }
-    }
-    return fail_usage(error, "'%s' is not a source of estimates; write recorded, exact or tsafrir", text);
 }
 
 bool workload_moment_parse(const workload *self, const char *text, sim_time *moment, GError **error)

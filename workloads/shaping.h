@@ -31,8 +31,6 @@ shaping shaping_none(void);
 /* A new reference, which is to `source` itself if nothing changes. */
 workload *workload_shape(const workload *source, const shaping *how, GError **error);
 
-/* "recorded", "exact" or "tsafrir". */
-bool estimate_source_parse(const char *text, estimate_source *source, GError **error);
 /* A moment as a user gives it: a date, seconds on the workload's clock, or a duration with a unit ("30d", "+12h")
  * counted from the first submission. */
 bool workload_moment_parse(const workload *self, const char *text, sim_time *moment, GError **error);

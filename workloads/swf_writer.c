@@ -83,7 +83,7 @@ static void note_losses(const request *asked, const job_detail *detail, notes *l
 static void write_job(const workload *jobs, const job *row, int64_t id, const numbering *numberings, FILE *out)
 {
     const job_detail *detail = &jobs->details[row->detail];
-    const request_size size = request_size_of(&jobs->requests[row->request]);
+    const request_size size = job_size_of(jobs, row);
     int64_t fields[SWF_FIELD_COUNT] = {
         [SWF_ID] = id,
         [SWF_SUBMIT] = row->submit,
@@ -115,8 +115,12 @@ static gint earlier_first(gconstpointer first, gconstpointer second)
 void swf_write(const workload *jobs, FILE *out, notes *lost)
 {
     numbering numberings[NAMED_FIELDS];
-    for (swf_field field = SWF_USER; field <= SWF_PARTITION; field++)
+    bool renumbered = false;
+    for (swf_field field = SWF_USER; field <= SWF_PARTITION; field++) {
         numberings[field - SWF_USER] = number_names(jobs, field);
+        renumbered |= numberings[field - SWF_USER].renumbered;
+    }
+    notes_add_count(lost, NOTE_WARNING, "SWF has no place for names, so they become numbers", renumbered);
     write_header(jobs, numberings, out);
 
     g_autoptr(GPtrArray) order = g_ptr_array_sized_new(jobs->job_count);

@@ -72,18 +72,27 @@ static bool same_task(const sacct_attempt *one, const sacct_attempt *other)
     return compare_owners(one, other) == 0 && one->row.array_task == other->row.array_task;
 }
 
-/* Dumps of periods that meet both list the jobs that ran across the boundary. */
+/* Dumps of periods that meet both list the jobs that ran across the boundary. Tables derived from sacct give all the
+ * tasks of an array one id, so only its nodes show that a finished job is listed again. */
 static bool repeats(const sacct_attempt *earlier, const sacct_attempt *later)
 {
+    const bool same_run = earlier->row.recorded_state == STATE_RUNNING ||
+                          (earlier->nodes != NO_NAME && earlier->row.run_time == later->row.run_time);
     return same_task(earlier, later) && earlier->row.submit == later->row.submit && earlier->start == later->start &&
-           !(earlier->interrupted && earlier->row.run_time == 0 && later->row.run_time != 0);
+           earlier->nodes == later->nodes && same_run;
 }
 
 /* A requeue gives the job a new Submit, the moment at which its attempt ended. A reused id comes much later. */
 static bool follows(const sacct_attempt *earlier, const sacct_attempt *later)
 {
+    if (!same_task(earlier, later))
+        return false;
     const sim_time end = MAX(earlier->start, earlier->row.submit) + MAX(earlier->row.run_time, 0);
-    return same_task(earlier, later) && later->row.submit <= end + (earlier->interrupted ? 4 * WEEK : HOUR);
+    if (earlier->interrupted)
+        return later->row.submit <= end + 4 * (sim_time)WEEK;
+    if (later->row.submit > earlier->row.submit)
+        return later->row.submit <= end + HOUR;
+    return repeats(earlier, later) || later->row.recorded_state == STATE_PENDING;
 }
 
 static void skip(sacct_attempts *self, const sacct_attempt *attempt, const char *cause)
@@ -193,6 +202,10 @@ bool sacct_attempts_finish(sacct_attempts *self, GError **error)
         const attempt_cursor family_end = family_of_row[i] ? end_of_family(family_of_row[i], end) : NULL;
         for (attempt_cursor begin = family_of_row[i], next; begin != family_end; begin = next) {
             next = end_of_job(begin, family_end);
+            if (begin > sorted && same_task(begin[-1], *begin)) {
+                self->input->line = (*begin)->line;
+                reading_note(self->input, NOTE_WARNING, "the id is also another job's; they are kept apart");
+            }
             if (!add_job(self, begin, next, error))
                 return false;
         }

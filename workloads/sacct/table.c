@@ -19,6 +19,7 @@ typedef struct table_reader {
     GString *row; /* the one being held; empty if none */
     int64_t first_line;
     int64_t line_count;
+    size_t fitted_length; /* what follows in the row is more of its last cell */
     row_fit fit;
     text_span cells[MAX_PIECES];
 } table_reader;
@@ -133,7 +134,9 @@ static bool continues_row(const table_reader *self, text_span line)
 
 static bool take_line(table_reader *self, text_span line, GError **error)
 {
-    if (continues_row(self, line)) {
+    const bool continues = continues_row(self, line);
+    const bool in_last_cell = continues && self->fit != ROW_SHORT && self->fit != ROW_MISALIGNED;
+    if (continues) {
         g_string_append_c(self->row, '\n');
     } else {
         if (!finish_row(self, error))
@@ -143,7 +146,13 @@ static bool take_line(table_reader *self, text_span line, GError **error)
     }
     self->line_count++;
     g_string_append_len(self->row, line.text, (gssize)line.length);
-    self->fit = sacct_layout_fit(&self->layout, span_of(self->row), self->cells);
+    if (!in_last_cell)
+        self->fitted_length = self->row->len;
+    self->fit = sacct_layout_fit(&self->layout, (text_span){self->row->str, self->fitted_length}, self->cells);
+    if (in_last_cell) {
+        text_span *last = &self->cells[self->layout.count - 1];
+        last->length = (size_t)(self->row->str + self->row->len - last->text);
+    }
     return true;
 }
 
