@@ -11,8 +11,10 @@ support_sources = files(
   'support/sites.c',
   'support/support.c',
   'support/verdicts.c',
+  'support/traces.c',
 )
 subdir('reference')
+subdir('fuzz')
 
 test_args = [
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),

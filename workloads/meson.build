@@ -34,6 +34,7 @@ workloads_sources = files(
   'sacct/resources.c',
   'sacct/table.c',
   'anonymize.c',
+  'anonymize_site.c',
 )
 
 workloads_uses = [models, gsl, jansson]

@@ -21,4 +21,5 @@ cli_sources = files(
   'summary.c',
   'validate.c',
   'verify.c',
+  'site_folder.c',
 )

@@ -1,0 +1,84 @@
+#include "tests/support/traces.h"
+
+static workload *read_shared(const char *name)
+{
+    g_autofree char *path = shared_path(name);
+    g_autoptr(GError) error = NULL;
+    workload *jobs = trace_read(path, NULL, &error);
+    cr_assert_not_null(jobs, "%s", error->message);
+    return jobs;
+}
+
+Test(real_traces, give_the_counts_and_the_work_that_were_measured_apart)
+{
+    static const struct {
+        const char *name;
+        int64_t read;
+        uint32_t usable;
+        int64_t work;
+    } traces[] = {
+        {"traces/KTH-SP2-1996-2.1-cln.swf.gz", 28476, 28475, 2016591520},
+        {"traces/SDSC-SP2-1998-4.2-cln.swf.gz", 59715, 54044, 6727555216},
+        {"traces/CTC-SP2-1996-3.1-cln.swf.gz", 77222, 77222, 8334848002},
+        {"traces/NASA-iPSC-1993-3.1-cln.swf.gz", 18239, 18239, 474238015},
+        {"traces/HPC2N-2002-2.2-cln.swf.gz", 202871, 202871, 15772140964},
+        {"traces/SDSC-BLUE-2000-4.2-cln.swf.gz", 243306, 232562, 74651402488},
+        {"traces/LANL-CM5-1994-4.1-cln.swf.gz", 122060, 122057, 47425080608},
+        {"traces/CEA-Curie-2011-2.1-cln.swf.gz", 312826, 312807, 1283962819886},
+        {"traces/LLNL-Thunder-2007-1.1-cln.swf.gz", 121039, 118791, 44985495280},
+        {"traces/RICC-2010-2.swf.gz", 447794, 447794, 94418301028},
+        {"traces/METACENTRUM-2009-2.swf.gz", 103656, 103656, 4463326464},
+        {"traces/other/alea-wagap-2013.swf.gz", 17900, 17898, 9647254226},
+        {"traces/other/alea-dag-jaros3.swf.gz", 16, 16, 218400},
+        {"traces/other/coare-saliksik-2020.swf.gz", 19760, 19760, 10329391330},
+        {"traces/other/cqsim-theta-2022.swf.gz", 23911, 23911, 104021245885},
+        {"traces/other/cqsim-burst-buffer.swf.gz", 100, 100, 319821982},
+        {"traces/other/lublin-256.swf.gz", 10000, 10000, 2092781168},
+        {"traces/other/pyss-easy-KTH-SP2.swf.gz", 28481, 28481, 2013209080},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
+        g_autoptr(workload) jobs = read_shared(traces[i].name);
+        int64_t work = 0;
+        for (const job *row = jobs->jobs; row < jobs->jobs + jobs->job_count; row++)
+            work += (int64_t)row->run_time * jobs->requests[row->request].tasks;
+        cr_expect(jobs->job_count + jobs->skipped == traces[i].read && jobs->job_count == traces[i].usable &&
+                      work == traces[i].work,
+                  "%s", traces[i].name);
+    }
+}
+
+Test(real_traces, dumps_give_their_job_counts)
+{
+    static const struct {
+        const char *name;
+        int64_t read;
+    } dumps[] = {{"sacct/ub-hpc-all-columns-2101.psv", 12},
+                 {"sacct/ub-hpc-multiline-submitline.psv", 6},
+                 {"sacct/nrel-eagle-sample.csv", 1000},
+                 {"sacct/ubccr-micro/sacct.psv", 500},
+                 {"sacct/ubhpc-week/jobs.txt.gz", 19579}};
+    for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
+        g_autoptr(workload) jobs = read_shared(dumps[i].name);
+        cr_expect_eq(jobs->job_count + jobs->skipped, dumps[i].read, "%s", dumps[i].name);
+    }
+}
+
+Test(real_traces, the_forms_of_one_dump_give_the_same_jobs)
+{
+    static const char *const pairs[][2] = {{"-X-P.txt", "-steps-P.txt"},
+                                           {"-X-P.txt", "-trailing-bar.txt"},
+                                           {"-X-P.txt", "-epoch.txt"},
+                                           {"-X-P.txt", ".json"},
+                                           {"-X-P-no-duplicates.txt", "-comma.txt"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
+        for (size_t side = 0; side < 2; side++) {
+            g_autofree char *name = g_strconcat("slurm-recordings/formats/sacct-final", pairs[i][side], NULL);
+            g_autoptr(workload) jobs = read_shared(name);
+            for (uint32_t k = 0; k < jobs->request_count; k++)
+                jobs->requests[k].constraint = NO_NAME; /* which only the JSON has */
+            g_ptr_array_add(lists, trace_as_job_list(jobs));
+        }
+        cr_expect_str_eq(lists->pdata[0], lists->pdata[1], "%s", pairs[i][1]);
+    }
+}
