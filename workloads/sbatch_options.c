@@ -1,6 +1,7 @@
 #include "workloads/sbatch_options.h"
 
 #include "models/base/hostlist.h"
+#include "models/base/spelling.h"
 #include "workloads/request_size.h"
 
 #include <stddef.h>
@@ -295,12 +296,23 @@ static bool apply(parser *self, const option *which, const char *value, GError *
     return false;
 }
 
+static bool refuse_long_option(const char *name, size_t length, GError **error)
+{
+    const char *known[G_N_ELEMENTS(known_options)];
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        known[i] = known_options[i].name;
+    g_autofree char *typed = g_strndup(name, MIN(length, 60));
+    const char *nearest = error ? spelling_nearest(typed, known, G_N_ELEMENTS(known)) : NULL;
+    return nearest ? fail(error, "'--%s' is not an sbatch option; did you mean --%s?", typed, nearest)
+                   : fail(error, "'--%s' is not an sbatch option; check its spelling", typed);
+}
+
 static bool read_long_option(parser *self, const char *name, GError **error)
 {
     const size_t length = strcspn(name, "=");
     const option *which = find_long(name, length);
     if (!which)
-        return fail(error, "'--%.*s' is not an sbatch option; check its spelling", (int)MIN(length, 60), name);
+        return refuse_long_option(name, length, error);
     return apply(self, which, name[length] ? name + length + 1 : NULL, error);
 }
 

@@ -22,4 +22,6 @@ cli_sources = files(
   'validate.c',
   'verify.c',
   'site_folder.c',
+  'convert.c',
+  'trace_output.c',
 )

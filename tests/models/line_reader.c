@@ -23,6 +23,13 @@ static void append_gzip(const char *path, const char *text)
     gzclose(file);
 }
 
+static void write_bytes(const char *path, const char *bytes, size_t size)
+{
+    FILE *file = fopen(path, "wb");
+    fwrite(bytes, 1, size, file);
+    fclose(file);
+}
+
 Test(line_reader, every_kind_of_line_end_gives_the_same_lines)
 {
     static const char *const texts[] = {"a\n\nb c\n", "a\n\nb c", "a\r\n\r\nb c\r\n", "a\r\rb c\r",
@@ -65,13 +72,13 @@ Test(line_reader, no_truncation_or_corruption_of_gzip_data_passes)
     gsize size = 0;
     cr_assert(g_file_get_contents(path, &bytes, &size, NULL));
     for (gsize at = 2; at < size; at++) {
-        g_file_set_contents_full(path, bytes, (gssize)at, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        write_bytes(path, bytes, at);
         g_autofree char *cut = drain(line_reader_open(path, NULL));
         expect_contains(cut, "t.gz: the gzip data is truncated");
         if (at < HEADER_BYTES)
             continue;
         bytes[at] ^= 1;
-        g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+        write_bytes(path, bytes, size);
         bytes[at] ^= 1;
         g_autofree char *flipped = drain(line_reader_open(path, NULL));
         expect_contains(flipped, "t.gz: the gzip data is");

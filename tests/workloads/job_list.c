@@ -7,7 +7,7 @@ Test(job_list, options_are_read_as_sbatch_reads_them_and_written_back)
          "-N 2-4 -n 10 -c 5 --ntasks-per-node=3 --mincpus=2"},
         {"-p a,b -q high -A lab -J 'my job' -t 90", "-J 'my job' -A lab -p a,b -q high -t 01:30:00"},
         {"-t 5 --time=1-2 --mem=4G --mem-per-cpu 512", "--mem-per-cpu=512M -t 1-02:00:00"},
-        {"--mem=0 -t 0", "--mem=0 -t UNLIMITED"},
+        {"--mem=0 -t 0", "--mem=0M -t UNLIMITED"},
         {"--gres=gpu:1 --gres=gpu:v100:2 --mem-per-gpu=24G", "--mem-per-gpu=24G --gpus-per-node=v100:2"},
         {"--gres gpu --cpus-per-gpu=4", "--gpus-per-node=1 --cpus-per-gpu=4"},
         {"-G v100:3", "--gpus=v100:3"},
@@ -70,7 +70,7 @@ Test(job_list, an_option_that_affects_scheduling_and_is_not_modelled_is_noted)
 Test(job_list, a_mistake_is_an_error_with_its_line)
 {
     static const char *const cases[][2] = {
-        {"0 1 a --partiton=x", "'--partiton' is not an sbatch option; did you mean 'partition'?"},
+        {"0 1 a --partiton=x", "'--partiton' is not an sbatch option; did you mean --partition?"},
         {"0 1 a -Z", "'-Z' is not an sbatch option"},
         {"0 1 a -n", "--ntasks needs a value"},
         {"0 1 a -n 0", "--ntasks: '0' is not a whole number from 1"},

@@ -97,7 +97,7 @@ Test(sacct, a_bar_or_a_line_break_in_a_name_shifts_no_field)
     static const char *const names[] = {"a|b", "a||b|", "a\nb", "a|b\nc|d", "\"a", "12|13\n\n14"};
     static const char *const forms[][2] = {
         {"JobID|JobName|User|Submit|Elapsed|NCPUS\n1|", "|ann|0|9|4\n2|z|bob|5|9|4\n"},
-        {"JobName|JobID|User|Submit|Elapsed|NCPUS\n", "|1|ann|0|9|4\nz|2|bob|5|9|4\n"},
+        {"User|JobName|JobID|Submit|Elapsed|NCPUS\nann|", "|1|0|9|4\nbob|z|2|5|9|4\n"},
         {"JobID|User|Submit|Elapsed|NCPUS|JobName|\n1|ann|0|9|4|", "|\n2|bob|5|9|4|z|\n"},
         {"JobID|User|Submit|Elapsed|NCPUS|JobName\n1|ann|0|9|4|", "\n2|bob|5|9|4|z\n"}};
     for (size_t i = 0; i < G_N_ELEMENTS(names) * G_N_ELEMENTS(forms); i++) {

@@ -192,8 +192,8 @@ bool sacct_attempts_finish(sacct_attempts *self, GError **error)
     for (attempt_cursor family = sorted, next; family < end; family = next) {
         next = end_of_family(family, end);
         const sacct_attempt *first_row = *family;
-        for (attempt_cursor at = family; at < next; at++)
-            first_row = MIN(first_row, *at);
+        for (attempt_cursor task = family; task < next; task = end_of_job(task, next))
+            first_row = MIN(first_row, *task);
         family_of_row[first_row - self->all] = family;
     }
     note_clusters(self);
