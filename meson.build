@@ -20,6 +20,7 @@ gsl = dependency('gsl', include_type: 'system')
 hdf5 = dependency('hdf5', language: 'c', include_type: 'system')
 jansson = dependency('jansson', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
+libdeflate = dependency('libdeflate', include_type: 'system')
 threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 

@@ -51,9 +51,10 @@ models_sources = files(
   'conf/route_line.c',
   'presets/presets.c',
   'base/line_reader.c',
+  'base/large_pages.c',
 )
 
-models_uses = [glib, zlib, libm]
+models_uses = [glib, zlib, libdeflate, libm]
 models = declare_dependency(
   link_with: static_library('models', models_sources, preset_files,
     include_directories: root, dependencies: models_uses,

@@ -57,12 +57,13 @@ static gboolean replace_pair(const GMatchInfo *match, GString *out, gpointer giv
 /* Key=value, Key='value' and sacctmgr's User - 'value'. A comment matches with no key, and so is dropped. */
 static char *anonymize_pairs(const char *text, aliases *given)
 {
-    g_autofree char *pattern = g_strdup_printf(
-        "^[ \\t]*#(?!SIM\\b).*\\n?|(?<![\\w/])(?|"
-        "(?<key>%1$s|%2$s|%3$s)(?<sign>(?:[ \\t]*[+-]?=[ \\t]*|[ \\t]+-[ \\t]+)['\"])(?<value>.*?)(?<close>['\"])(?=:|\\s|$)|"
-        "(?<key>Reason|Comment|Extra)(?<sign>=)(?<value>.*?)(?= \\w+=|$)|"
-        "(?<key>%1$s|%2$s|%3$s)(?<sign>[+-]?=|[ \\t]+[=-][ \\t]+)(?<value>[^\\s:]*))",
-        user_keys, account_keys, private_keys);
+    g_autofree char *pattern =
+        g_strdup_printf("^[ \\t]*#(?!SIM\\b).*\\n?|(?<![\\w/])(?|"
+                        "(?<key>%1$s|%2$s|%3$s)(?<sign>(?:[ \\t]*[+-]?=[ \\t]*|[ \\t]+-[ "
+                        "\\t]+)['\"])(?<value>.*?)(?<close>['\"])(?=:|\\s|$)|"
+                        "(?<key>Reason|Comment|Extra)(?<sign>=)(?<value>.*?)(?= \\w+=|$)|"
+                        "(?<key>%1$s|%2$s|%3$s)(?<sign>[+-]?=|[ \\t]+[=-][ \\t]+)(?<value>[^\\s:]*))",
+                        user_keys, account_keys, private_keys);
     g_autoptr(GRegex) pairs = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return g_regex_replace_eval(pairs, valid, -1, 0, 0, replace_pair, given, NULL);

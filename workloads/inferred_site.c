@@ -125,11 +125,11 @@ static void observe(survey *self, job_index index, GArray *changes)
     const GPtrArray *members = nodes_of(self, row);
     seen_node *first = g_ptr_array_index(members, 0);
     const int64_t parts = first->made_up ? size.nodes : members->len;
-    const request_size share = {
-        size.nodes, divide_up(size.cpus, parts),
-        asked->gpu_basis == GPUS_PER_NODE ? asked->gpus : divide_up(size.gpus, parts),
-        MAX(asked->memory.mib, asked->memory.basis == MEMORY_PER_CPU ? divide_up(size.cpus, parts) * asked->memory.mib
-                                                                     : divide_up(size.mem_mib, parts))};
+    const request_size share = {size.nodes, divide_up(size.cpus, parts),
+                                asked->gpu_basis == GPUS_PER_NODE ? asked->gpus : divide_up(size.gpus, parts),
+                                MAX(asked->memory.mib, asked->memory.basis == MEMORY_PER_CPU
+                                                           ? divide_up(size.cpus, parts) * asked->memory.mib
+                                                           : divide_up(size.mem_mib, parts))};
     for (guint i = 0; i < members->len; i++) {
         seen_node *each = g_ptr_array_index(members, i);
         raise_to(&each->size, share);
@@ -143,8 +143,8 @@ static void observe(survey *self, job_index index, GArray *changes)
     /* A second is left off the end, since a job's successor can start within its last second. */
     const sim_time start = row->submit + MAX(row->recorded_wait, 0);
     if (members->len == 1 && row->run_time > 1 && self->jobs->details[row->detail].recorded_attempts <= 1)
-        g_array_append_vals(changes, (change[]){{start, 1, index, first}, {start + row->run_time - 1, -1, index, first}},
-                            2);
+        g_array_append_vals(changes,
+                            (change[]){{start, 1, index, first}, {start + row->run_time - 1, -1, index, first}}, 2);
 }
 
 static gint earlier_change_first(gconstpointer first, gconstpointer second)
@@ -286,7 +286,8 @@ site_source *site_source_infer(const workload *jobs, GError **error)
     }
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(seen_node_free);
-    g_autoptr(GHashTable) lists = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) lists =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
     g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(change));
     survey self = {jobs, by_name, nodes, lists, texts};

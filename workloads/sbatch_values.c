@@ -73,8 +73,12 @@ bool array_parse(const char *text, GArray *tasks, int32_t *throttle, GError **er
 }
 
 static const char *const kind_names[] = {
-    [AFTER_START] = "after",       [AFTER_ANY] = "afterany",            [AFTER_OK] = "afterok",
-    [AFTER_NOT_OK] = "afternotok", [AFTER_CORRESPONDING] = "aftercorr", [AFTER_SINGLETON] = "singleton",
+    [AFTER_START] = "after",
+    [AFTER_ANY] = "afterany",
+    [AFTER_OK] = "afterok",
+    [AFTER_NOT_OK] = "afternotok",
+    [AFTER_CORRESPONDING] = "aftercorr",
+    [AFTER_SINGLETON] = "singleton",
 };
 
 const char *dependency_kind_name(dependency_kind kind)

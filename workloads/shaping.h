@@ -12,7 +12,7 @@ typedef enum estimate_source {
 
 /* The steps are applied in the order of these members. Times are on the workload's clock. */
 typedef struct shaping {
-    sim_time from;  /* keep the jobs submitted in [from, until); NOT_GIVEN leaves that side open */
+    sim_time from; /* keep the jobs submitted in [from, until); NOT_GIVEN leaves that side open */
     sim_time until;
     const char *users; /* comma-separated names to keep, or NULL for all */
     const char *accounts;

@@ -7,6 +7,7 @@
 
 enum {
     CACHED_NUMBERS = 1 << 16,
+    MAX_RESERVED_JOBS = 1 << 21,
     STATUS_FAILED = 0,
     STATUS_COMPLETED = 1,
     STATUS_CONTINUED = 2,
@@ -297,6 +298,8 @@ bool swf_read(reading *input, GError **error)
     g_autoptr(swf_requests) requests = swf_requests_new();
     g_autofree name_id *numbered_names = g_new0(name_id, CACHED_NUMBERS);
     swf_reader self = {input, requests, numbered_names, .max_processors = NOT_GIVEN, .max_nodes = NOT_GIVEN};
+    const size_t expected = line_reader_estimate(input->lines);
+    workload_reserve(input->jobs, (uint32_t)MIN(expected + expected / 8, MAX_RESERVED_JOBS));
     for (text_span line; reading_next(input, &line);)
         if (!read_line(&self, line, error))
             return false;

@@ -1,13 +1,19 @@
 #include "models/base/line_reader.h"
 
+#include "models/base/large_pages.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
     BLOCK_BYTES = 256 << 10, /* stays in the processor's cache between inflating and parsing */
+    MAX_WHOLE_BYTES = 64 << 20,
+    GZIP_LEAST_BYTES = 18,
 };
 
 struct line_reader {
@@ -15,6 +21,7 @@ struct line_reader {
     gzFile file; /* NULL when reading memory */
     const char *memory;
     size_t memory_left;
+    char *inflated; /* what `memory` points into, if the reader owns it */
     char *buffer;
     size_t capacity;
     size_t start; /* the unread text is buffer[start, end) */
@@ -34,6 +41,47 @@ static line_reader *reader_new(const char *label)
     return self;
 }
 
+/* The size that a gzip file of moderate size states for its content, or 0. */
+static size_t stated_size(int descriptor, size_t *packed_size)
+{
+    struct stat status;
+    uint8_t magic[2];
+    uint32_t size = 0;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < GZIP_LEAST_BYTES ||
+        status.st_size > MAX_WHOLE_BYTES || pread(descriptor, magic, sizeof magic, 0) != sizeof magic ||
+        memcmp(magic, "\x1F\x8B", sizeof magic) != 0 ||
+        pread(descriptor, &size, sizeof size, status.st_size - (off_t)sizeof size) != sizeof size)
+        return 0;
+    *packed_size = (size_t)status.st_size;
+    return GUINT32_FROM_LE(size) <= MAX_WHOLE_BYTES ? GUINT32_FROM_LE(size) : 0;
+}
+
+/* libdeflate is over twice as fast as zlib, but works only on a whole file. One that is large, in several parts or
+ * damaged is left to zlib, which streams it and names any fault. */
+static bool inflate_whole(line_reader *self, int descriptor)
+{
+    size_t packed_size = 0;
+    const size_t size = stated_size(descriptor, &packed_size);
+    if (size == 0)
+        return false;
+    char *packed = g_malloc(packed_size);
+    self->inflated = g_malloc(size);
+    prefer_large_pages(self->inflated, size);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    size_t used = 0;
+    const bool whole = inflater && pread(descriptor, packed, packed_size, 0) == (ssize_t)packed_size &&
+                       libdeflate_gzip_decompress_ex(inflater, packed, packed_size, self->inflated, size, &used,
+                                                     NULL) == LIBDEFLATE_SUCCESS &&
+                       used == packed_size;
+    libdeflate_free_decompressor(inflater);
+    g_free(packed);
+    if (!whole)
+        g_clear_pointer(&self->inflated, g_free);
+    self->memory = self->inflated;
+    self->memory_left = whole ? size : 0;
+    return whole;
+}
+
 line_reader *line_reader_open(const char *path, GError **error)
 {
     const bool piped = strcmp(path, "-") == 0;
@@ -43,6 +91,10 @@ line_reader *line_reader_open(const char *path, GError **error)
         return NULL;
     }
     line_reader *self = reader_new(piped ? "standard input" : path);
+    if (!piped && inflate_whole(self, descriptor)) {
+        close(descriptor);
+        return self;
+    }
     self->file = gzdopen(descriptor, "rb");
     g_assert(self->file);
     gzbuffer(self->file, BLOCK_BYTES / 4);
@@ -64,6 +116,7 @@ void line_reader_free(line_reader *self)
     if (self->file)
         gzclose(self->file);
     g_clear_error(&self->fault);
+    g_free(self->inflated);
     g_free(self->buffer);
     g_free(self->label);
     g_free(self);
@@ -185,6 +238,15 @@ void line_reader_skip(line_reader *self, size_t length)
 {
     g_assert(length <= self->end - self->start);
     self->start += length;
+}
+
+size_t line_reader_estimate(line_reader *self)
+{
+    const text_span sample = line_reader_peek(self);
+    size_t lines = 1;
+    for (size_t at = 0; at < sample.length; at++)
+        lines += sample.text[at] == self->line_end;
+    return self->file ? 0 : lines * (sample.length + self->memory_left) / MAX(sample.length, 1);
 }
 
 const char *line_reader_label(const line_reader *self)

@@ -34,6 +34,9 @@ text_span line_reader_peek(line_reader *self);
 /* Consumes that many of the bytes last peeked at, for formats that have no lines. */
 void line_reader_skip(line_reader *self, size_t length);
 
+/* About how many lines there are in all, or 0 if that is not known. Ask before reading any. */
+size_t line_reader_estimate(line_reader *self);
+
 const char *line_reader_label(const line_reader *self);
 /* Of the line last returned, from 1. */
 int64_t line_reader_number(const line_reader *self);

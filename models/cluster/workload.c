@@ -1,6 +1,7 @@
 #include "models/cluster/workload.h"
 
 #include "models/base/grow.h"
+#include "models/base/large_pages.h"
 
 #include <string.h>
 
@@ -91,6 +92,7 @@ void workload_reserve(workload *self, uint32_t job_count)
     if (job_count > self->storage->job_capacity) {
         self->storage->job_capacity = job_count;
         self->jobs = g_renew(job, self->jobs, job_count);
+        prefer_large_pages(self->jobs, job_count * sizeof(job));
     }
 }
 

@@ -73,8 +73,9 @@ bool command_convert(int argc, char **argv, GError **error)
     };
     g_autoptr(trace_output) out = trace_output_new();
     g_autoptr(recipe_flags) flags = recipe_flags_new(FLAGS_SITE | FLAGS_TRACE | FLAGS_SHAPING | FLAGS_SEED);
-    g_auto(GStrv) operands = cli_parse(
-        argc, argv, &help, (const GOptionEntry *[]){trace_output_table(out), own, recipe_flags_table(flags), NULL}, error);
+    g_auto(GStrv) operands =
+        cli_parse(argc, argv, &help,
+                  (const GOptionEntry *[]){trace_output_table(out), own, recipe_flags_table(flags), NULL}, error);
     conversion self = {recipe_default(), folder, anonymize};
     if (!operands || !recipe_flags_read(flags, &self.wanted, error))
         return false;

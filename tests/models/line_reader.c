@@ -1,6 +1,7 @@
 #include "models/base/line_reader.h"
 #include "tests/support/support.h"
 
+#include <stdio.h>
 #include <zlib.h>
 
 /* The lines in brackets, then any fault. */

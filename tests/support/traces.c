@@ -45,7 +45,8 @@ char *trace_notes(const workload *jobs)
     GString *text = g_string_new("");
     for (uint32_t i = 0; i < notes_count(jobs->notes); i++) {
         const note *each = notes_at(jobs->notes, i);
-        g_string_append_printf(text, "%" G_GINT64_FORMAT " %s: %s", each->count, note_kind_name(each->kind), each->text);
+        g_string_append_printf(text, "%" G_GINT64_FORMAT " %s: %s", each->count, note_kind_name(each->kind),
+                               each->text);
         for (int32_t place = 0; place < each->place_count; place++)
             g_string_append_printf(text, " %s", each->places[place]);
         g_string_append_c(text, '\n');

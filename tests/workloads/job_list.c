@@ -37,7 +37,8 @@ Test(job_list, options_are_read_as_sbatch_reads_them_and_written_back)
 
 Test(job_list, an_id_is_the_position_among_jobs_and_array_tasks_share_it)
 {
-    g_autoptr(workload) jobs = trace_from("submit run user options\n0 1 a\n\n# later\n5 1 b -a 3-5:2\n9 1h c -b now+90\n");
+    g_autoptr(workload) jobs =
+        trace_from("submit run user options\n0 1 a\n\n# later\n5 1 b -a 3-5:2\n9 1h c -b now+90\n");
     static const char *const ids[] = {"1", "2_3", "2_5", "3"};
     cr_assert_eq(jobs->job_count, G_N_ELEMENTS(ids));
     for (job_index i = 0; i < jobs->job_count; i++) {

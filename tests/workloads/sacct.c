@@ -1,5 +1,5 @@
-#include "tests/support/traces.h"
 #include "workloads/sacct.h"
+#include "tests/support/traces.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -29,7 +29,8 @@ Test(sacct, every_form_gives_the_same_job_in_any_time_zone)
         "7.batch        1711361400 1711361400 00:05:00               4\n",
         "{\"meta\": {\"jobs\": [{}]}, \"jobs\": [{\"job_id\": 7, \"user\": \"ann\", \"comment\": \"}\\\"\", \"time\": "
         "{\"submission\": 1711360800, \"start\": 1711361400, \"elapsed\": 300, \"limit\": {\"set\": true, \"number\": "
-        "60}}, \"state\": {\"current\": [\"COMPLETED\"]}, \"tres\": {\"allocated\": [{\"type\": \"cpu\", \"count\": 4}]}}]}",
+        "60}}, \"state\": {\"current\": [\"COMPLETED\"]}, \"tres\": {\"allocated\": [{\"type\": \"cpu\", \"count\": "
+        "4}]}}]}",
     };
     setenv("TZ", "XXX-13", 1);
     tzset();
@@ -61,13 +62,16 @@ Test(sacct, a_request_is_worked_back_from_every_spelling_of_resources)
          "-N 1 -n 4 --mem=24G --gpus-per-node=1"},
         {"AllocTRES", "cpu=4,gres/gpu:a100=2,node=1", "-N 1 -n 4 --gpus-per-node=a100:2"},
         {"NCPUS|Timelimit|Eligible", "2K|UNLIMITED|3600", "-n 2048 -t UNLIMITED --begin=now+3600"},
-        {"ReqTRES|AllocTRES|Partition|SubmitLine", "cpu=50,node=2|cpu=50,mem=100G,node=4|b|sbatch -p a,b -N 2-4 -n 10 -c 5 x",
+        {"ReqTRES|AllocTRES|Partition|SubmitLine",
+         "cpu=50,node=2|cpu=50,mem=100G,node=4|b|sbatch -p a,b -N 2-4 -n 10 -c 5 x",
          "-p a,b -N 2-4 -n 10 -c 5 --mem-per-cpu=2G"},
         {"ReqTRES|AllocTRES|SubmitLine", "cpu=2,node=2|cpu=56,node=2|sbatch -H -N 2 --exclusive x", "-N 2 --exclusive"},
-        {"ReqTRES|AllocTRES|SubmitLine", "cpu=8,node=2|cpu=8,node=2|sbatch --nice=5 options-inside.sh", EVEN " --nice=5"},
+        {"ReqTRES|AllocTRES|SubmitLine", "cpu=8,node=2|cpu=8,node=2|sbatch --nice=5 options-inside.sh",
+         EVEN " --nice=5"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *text = g_strdup_printf("JobID|User|Submit|Elapsed|%s\n1|ann|0|9|%s\n", cases[i][0], cases[i][1]);
+        g_autofree char *text =
+            g_strdup_printf("JobID|User|Submit|Elapsed|%s\n1|ann|0|9|%s\n", cases[i][0], cases[i][1]);
         g_autofree char *expected = g_strconcat("0 9 ann ", cases[i][2], NULL);
         expect_jobs(text, expected);
     }
@@ -83,9 +87,12 @@ Test(sacct, a_missing_value_follows_a_stated_rule_and_is_counted)
                       "0 4 a -p p -n 1 --mem=1G -t 00:01:00\n0 7 a -p p -n 1 --mem=1G");
     g_autoptr(workload) jobs = trace_from(text);
     g_autofree char *found = trace_notes(jobs);
-    static const char *const expected[] = {"default memory is used t:2",  "no Partition; the default one is used t:3",
-                                           "End less Start is used t:4",  "the partition's default is used t:5",
-                                           "as long as it had so far t:5", "its run time is unknown t:6",
+    static const char *const expected[] = {"default memory is used t:2",
+                                           "no Partition; the default one is used t:3",
+                                           "End less Start is used t:4",
+                                           "the partition's default is used t:5",
+                                           "as long as it had so far t:5",
+                                           "its run time is unknown t:6",
                                            "nor Unix time t:7"};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         expect_contains(found, expected[i]);
@@ -97,6 +104,7 @@ Test(sacct, a_bar_or_a_line_break_in_a_name_shifts_no_field)
     static const char *const names[] = {"a|b", "a||b|", "a\nb", "a|b\nc|d", "\"a", "12|13\n\n14"};
     static const char *const forms[][2] = {
         {"JobID|JobName|User|Submit|Elapsed|NCPUS\n1|", "|ann|0|9|4\n2|z|bob|5|9|4\n"},
+        {"JobName|JobID|User|Submit|Elapsed|NCPUS\n", "|1|ann|0|9|4\nz|2|bob|5|9|4\n"},
         {"User|JobName|JobID|Submit|Elapsed|NCPUS\nann|", "|1|0|9|4\nbob|z|2|5|9|4\n"},
         {"JobID|User|Submit|Elapsed|NCPUS|JobName|\n1|ann|0|9|4|", "|\n2|bob|5|9|4|z|\n"},
         {"JobID|User|Submit|Elapsed|NCPUS|JobName\n1|ann|0|9|4|", "\n2|bob|5|9|4|z\n"}};
@@ -107,8 +115,9 @@ Test(sacct, a_bar_or_a_line_break_in_a_name_shifts_no_field)
         g_autoptr(workload) jobs = trace_from(text);
         cr_assert(jobs->job_count == 2 && jobs->skipped == 0, "%s", text);
         cr_expect_str_eq(names_text(jobs->names, jobs->jobs[0].user), "ann", "%s", text);
-        cr_expect(g_str_has_prefix(names_text(jobs->names, jobs->jobs[0].name), strstr(name, "\n\n") ? "12|13\n" : name),
-                  "%s", text);
+        cr_expect(
+            g_str_has_prefix(names_text(jobs->names, jobs->jobs[0].name), strstr(name, "\n\n") ? "12|13\n" : name),
+            "%s", text);
     }
     expect_jobs("JobID|User|Submit|Elapsed|NCPUS|Constraints|SubmitLine\n1|a|0|9|1|x|y|sbatch -C x|y --wrap=ls | wc\n",
                 "0 9 a -C 'x|y'");
@@ -118,8 +127,8 @@ Test(sacct, a_row_that_cannot_be_aligned_is_skipped_by_line_or_refused_when_stri
 {
     static const char *const rows[] = {"2|x|y|z|w|0|9|4\n", "2|x|ann\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        g_autofree char *text = g_strconcat("JobID|JobName|User|Comment|Submit|Elapsed|NCPUS\n1|x|ann||0|9|4\n", rows[i],
-                                            "3|x|ann||0|9|4\n", NULL);
+        g_autofree char *text = g_strconcat("JobID|JobName|User|Comment|Submit|Elapsed|NCPUS\n1|x|ann||0|9|4\n",
+                                            rows[i], "3|x|ann||0|9|4\n", NULL);
         g_autoptr(workload) jobs = trace_from(text);
         g_autofree char *refusal = trace_refusal(text, true);
         cr_expect(jobs->job_count == 2 && jobs->skipped == 1 && jobs->jobs[1].id == 3, "%s", text);

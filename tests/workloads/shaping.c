@@ -31,7 +31,8 @@ Test(shaping, windows_and_filters_count_what_they_leave_out)
     shaping how = shaping_none();
     how.from = 110;
     how.until = 140;
-    expect_shaped(how, "110 10 bob -A y -p b,c --begin=now+5", "2 warning: left out: submitted outside the time window");
+    expect_shaped(how, "110 10 bob -A y -p b,c --begin=now+5",
+                  "2 warning: left out: submitted outside the time window");
     how = shaping_none();
     how.users = "ann";
     expect_shaped(how, "100 50 ann -A x -p a\n140 20 ann -A y -p c --dependency=afterok:1", "1 warning: left out: of");
@@ -50,10 +51,11 @@ Test(shaping, scaled_and_repeated_jobs_keep_their_delays_and_dependencies)
     shaping how = shaping_none();
     how.arrival_scale = 0.5;
     how.repeat = 2;
-    expect_shaped(how,
-                  "100 50 ann -A x -p a\n105 10 bob -A y -p b,c --begin=now+5\n120 20 ann -A y -p c --dependency=afterok:1\n"
-                  "130 50 ann -A x -p a\n135 10 bob -A y -p b,c --begin=now+5\n150 20 ann -A y -p c --dependency=afterok:4",
-                  "");
+    expect_shaped(
+        how,
+        "100 50 ann -A x -p a\n105 10 bob -A y -p b,c --begin=now+5\n120 20 ann -A y -p c --dependency=afterok:1\n"
+        "130 50 ann -A x -p a\n135 10 bob -A y -p b,c --begin=now+5\n150 20 ann -A y -p c --dependency=afterok:4",
+        "");
 }
 
 Test(shaping, no_change_is_no_copy_and_a_mistake_is_refused)
@@ -143,7 +145,8 @@ Test(shaping, tsafrir_estimates_have_the_published_distribution_and_cover_every_
     for (int rank = 1; rank <= 20; rank++) {
         head += uses[rank - 1];
         if (rank > 1)
-            cr_expect_float_eq(100.0 * uses[rank - 1] / JOBS, 14.0491 * exp(-0.177531 * rank) + 0.462513, 0.05, "%d", rank);
+            cr_expect_float_eq(100.0 * uses[rank - 1] / JOBS, 14.0491 * exp(-0.177531 * rank) + 0.462513, 0.05, "%d",
+                               rank);
     }
     cr_expect_float_eq(100.0 * head / JOBS, 89, 0.2);
     cr_expect_float_eq((double)uses[20] / uses[41], pow(2, 2.267), 0.5, "the tail falls as a power of the rank");

@@ -40,9 +40,11 @@ Test(inferred_site, nodes_are_as_large_as_their_use_shows)
 Test(anonymize, a_trace_and_its_site_get_the_same_aliases_and_keep_no_name)
 {
     static const char *const account_files[] = {
-        "# by secretann\nCluster - 'c'\nParent - 'root'\nAccount - 'secretlab-gpu':Description='secret's work':Fairshare=7\n"
+        "# by secretann\nCluster - 'c'\nParent - 'root'\nAccount - 'secretlab-gpu':Description='secret's "
+        "work':Fairshare=7\n"
         "Parent - 'secretlab-gpu'\nUser - 'secretann':DefaultAccount='secretlab-gpu':Fairshare=3\nUser - secretbob\n",
-        "Cluster|Account|User|Share\nc|root||1\nc|secretlab-gpu||7\nc|secretlab-gpu|secretann|3\nc|secretlab-gpu|secretbob|1\n",
+        "Cluster|Account|User|Share\nc|root||1\nc|secretlab-gpu||7\nc|secretlab-gpu|secretann|3\nc|secretlab-gpu|"
+        "secretbob|1\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(account_files); i++) {
         g_autoptr(site_source) source = site_source_new("site");

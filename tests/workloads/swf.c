@@ -47,9 +47,10 @@ Test(swf, spreadsheets_and_other_writers_give_the_same_job)
 
 Test(swf, a_job_needs_a_run_time_and_a_width_but_no_more)
 {
-    g_autoptr(workload) jobs = trace_from("1 0 0 -1 4 -1 -1 -1 9" TAIL "2 0 0 0 4 -1 -1 -1 -1" TAIL "3 0 0 5 -1 -1 -1 2 0" TAIL
-                                          "4 0 0 5 0 -1 -1 -1 9" TAIL "5 -1 0 5 1 -1 -1 1 9" TAIL
-                                          "6 1700000000 0 5 1 -1 -1 8 2147483647" TAIL "7 3 0 5 1 -1 -1 1 9" TAIL);
+    g_autoptr(workload) jobs =
+        trace_from("1 0 0 -1 4 -1 -1 -1 9" TAIL "2 0 0 0 4 -1 -1 -1 -1" TAIL "3 0 0 5 -1 -1 -1 2 0" TAIL
+                   "4 0 0 5 0 -1 -1 -1 9" TAIL "5 -1 0 5 1 -1 -1 1 9" TAIL "6 1700000000 0 5 1 -1 -1 8 2147483647" TAIL
+                   "7 3 0 5 1 -1 -1 1 9" TAIL);
     g_autofree char *listed = trace_as_job_list(jobs);
     g_autofree char *found = trace_notes(jobs);
     cr_expect_str_eq(listed, "0 0 unknown -n 4\n0 5 unknown -n 2\n1700000000 5 unknown -n 1 -t UNLIMITED\n"
@@ -64,8 +65,10 @@ Test(swf, a_job_needs_a_run_time_and_a_width_but_no_more)
 Test(swf, a_bad_row_is_skipped_by_line_or_refused_when_strict)
 {
     static const char *const cases[][2] = {
-        {"2 0 0 5 1 -1 -1 1" TAIL, "fewer than SWF's 18 fields"}, {"2 0 0 five 1 -1 -1 1 9" TAIL, "the run time (field 4)"},
-        {"2 1,234 0 5 1 -1 -1 1 9" TAIL, "the submit time"},      {"2 0 0 5 1e30 -1 -1 1 9" TAIL, "the processor count"},
+        {"2 0 0 5 1 -1 -1 1" TAIL, "fewer than SWF's 18 fields"},
+        {"2 0 0 five 1 -1 -1 1 9" TAIL, "the run time (field 4)"},
+        {"2 1,234 0 5 1 -1 -1 1 9" TAIL, "the submit time"},
+        {"2 0 0 5 1e30 -1 -1 1 9" TAIL, "the processor count"},
         {"2 0 0 5 1 -1 -1 1 nan" TAIL, "the requested time"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

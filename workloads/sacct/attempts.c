@@ -141,8 +141,8 @@ static bool add_job(sacct_attempts *self, attempt_cursor begin, attempt_cursor e
     if (first_run->start != NOT_GIVEN)
         row.recorded_wait = (int32_t)CLAMP(first_run->start - row.submit, 0, INT32_MAX);
     /* Eligible is rewritten when a job is held again, which can put it after the start. */
-    const sim_time eligible = first_run->start == NOT_GIVEN ? first_run->eligible
-                                                            : MIN(first_run->eligible, first_run->start);
+    const sim_time eligible =
+        first_run->start == NOT_GIVEN ? first_run->eligible : MIN(first_run->eligible, first_run->start);
     if (eligible > row.submit)
         detail.begin = eligible;
     detail.recorded_nodes = last_run->nodes;
@@ -178,6 +178,41 @@ static void note_clusters(const sacct_attempts *self)
                     "rows of another cluster than the first, all replayed on one; choose with sacct -M", others);
 }
 
+typedef struct family {
+    sim_time submit;
+    attempt_cursor begin;
+    attempt_cursor end;
+} family;
+
+static int compare_families(const void *first, const void *second)
+{
+    const family *one = first;
+    const family *other = second;
+    return one->submit != other->submit ? compare(one->submit, other->submit) : compare(one->begin - other->begin, 0);
+}
+
+static family family_at(attempt_cursor begin, attempt_cursor end)
+{
+    family found = {SIM_NEVER, begin, end_of_family(begin, end)};
+    for (attempt_cursor at = begin; at < found.end; at++)
+        found.submit = MIN(found.submit, (*at)->row.submit);
+    return found;
+}
+
+static bool add_family(sacct_attempts *self, const family *members, attempt_cursor sorted, GError **error)
+{
+    for (attempt_cursor begin = members->begin, next; begin < members->end; begin = next) {
+        next = end_of_job(begin, members->end);
+        if (begin > sorted && same_task(begin[-1], *begin)) {
+            self->input->line = (*begin)->line;
+            reading_note(self->input, NOTE_WARNING, "the id is also another job's; they are kept apart");
+        }
+        if (!add_job(self, begin, next, error))
+            return false;
+    }
+    return true;
+}
+
 bool sacct_attempts_finish(sacct_attempts *self, GError **error)
 {
     if (self->count == 0)
@@ -186,29 +221,17 @@ bool sacct_attempts_finish(sacct_attempts *self, GError **error)
     for (uint32_t i = 0; i < self->count; i++)
         sorted[i] = &self->all[i];
     qsort(sorted, self->count, sizeof *sorted, compare_attempts);
-    const attempt_cursor end = sorted + self->count;
 
-    g_autofree attempt_cursor *family_of_row = g_new0(attempt_cursor, self->count); /* set for its first row only */
-    for (attempt_cursor family = sorted, next; family < end; family = next) {
-        next = end_of_family(family, end);
-        const sacct_attempt *first_row = *family;
-        for (attempt_cursor task = family; task < next; task = end_of_job(task, next))
-            first_row = MIN(first_row, *task);
-        family_of_row[first_row - self->all] = family;
-    }
+    g_autofree family *families = g_new(family, self->count);
+    size_t family_count = 0;
+    for (attempt_cursor at = sorted, end = sorted + self->count; at < end; at = families[family_count++].end)
+        families[family_count] = family_at(at, end);
+    qsort(families, family_count, sizeof *families, compare_families);
+
     note_clusters(self);
     workload_reserve(self->input->jobs, self->count);
-    for (uint32_t i = 0; i < self->count; i++) {
-        const attempt_cursor family_end = family_of_row[i] ? end_of_family(family_of_row[i], end) : NULL;
-        for (attempt_cursor begin = family_of_row[i], next; begin != family_end; begin = next) {
-            next = end_of_job(begin, family_end);
-            if (begin > sorted && same_task(begin[-1], *begin)) {
-                self->input->line = (*begin)->line;
-                reading_note(self->input, NOTE_WARNING, "the id is also another job's; they are kept apart");
-            }
-            if (!add_job(self, begin, next, error))
-                return false;
-        }
-    }
+    for (size_t i = 0; i < family_count; i++)
+        if (!add_family(self, &families[i], sorted, error))
+            return false;
     return true;
 }

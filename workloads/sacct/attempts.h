@@ -11,5 +11,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sacct_attempts, sacct_attempts_free)
 
 /* The record's texts may be changed. Steps are passed over. */
 bool sacct_attempts_add(sacct_attempts *self, sacct_record *record, GError **error);
-/* Adds the jobs to the workload, in the order of their first attempts' rows, with the tasks of an array together. */
+/* Adds the jobs to the workload by submission and then id, as sacct's forms differ in their order of rows. The tasks of
+ * an array stay together. */
 bool sacct_attempts_finish(sacct_attempts *self, GError **error);

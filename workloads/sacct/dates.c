@@ -14,8 +14,8 @@ static date_order order_of(const char *text, size_t length, bool *either)
         const size_t start = at;
         while (at < length && at - start < 4 && g_ascii_isdigit(text[at]))
             parts[part] = 10 * parts[part] + text[at++] - '0';
-        const bool fits = part == 2 ? at - start == 4
-                                    : at > start && at - start <= 2 && at < length && strchr("/-", text[at++]);
+        const bool fits =
+            part == 2 ? at - start == 4 : at > start && at - start <= 2 && at < length && strchr("/-", text[at++]);
         if (!fits)
             return ORDER_UNKNOWN;
     }
@@ -54,7 +54,7 @@ static bool parse_spelling(const char *text, const char *day_format, sim_time *u
 
 static date_verdict parse_respelled(const char *text, date_order order, sim_time *unix_time)
 {
-    static const char *const plain[] = {"%d.%m.%Y",  "%d %b %Y",    "%d-%b-%Y",    "%b %d %Y",
+    static const char *const plain[] = {"%d.%m.%Y",  "%d %b %Y",    "%d-%b-%Y",     "%b %d %Y",
                                         "%b %d, %Y", "%a %d %b %Y", "%a, %d %b %Y", "%a %b %d %H:%M:%S %Y"};
     for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
         if (parse_spelling(text, plain[i], unix_time))

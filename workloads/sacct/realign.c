@@ -166,8 +166,8 @@ bool sacct_realign(const sacct_column *columns, size_t column_count, text_span *
     trace_back(&self, false, latest);
     trace_back(&self, true, soonest);
     for (size_t i = 0; i < column_count; i++) {
-        const bool same = latest[i].length == soonest[i].length &&
-                          memcmp(latest[i].text, soonest[i].text, latest[i].length) == 0;
+        const bool same =
+            latest[i].length == soonest[i].length && memcmp(latest[i].text, soonest[i].text, latest[i].length) == 0;
         if (!same && columns[i].field != FIELD_UNUSED && columns[i].form < FORM_TRES)
             return false;
     }

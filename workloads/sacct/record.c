@@ -48,11 +48,11 @@ static void read_state(const char *text, sacct_attempt *attempt)
         job_state state;
         bool interrupted;
     } states[] = {
-        {"COMPLET", STATE_COMPLETED, false}, {"FAILED", STATE_FAILED, false},     {"CANCEL", STATE_CANCELLED, false},
-        {"TIMEOUT", STATE_TIMEOUT, false},   {"RUNNING", STATE_RUNNING, false},   {"PENDING", STATE_PENDING, false},
-        {"OUT_OF", STATE_FAILED, false},     {"PREEMPT", STATE_PREEMPTED, true},  {"NODE_F", STATE_NODE_FAIL, true},
-        {"REQUEUE", STATE_PREEMPTED, true},  {"BOOT_F", STATE_NODE_FAIL, true},   {"RESIZ", STATE_RUNNING, true},
-        {"SUSPEND", STATE_RUNNING, false},   {"DEADLINE", STATE_TIMEOUT, false},  {"REVOKED", STATE_CANCELLED, false},
+        {"COMPLET", STATE_COMPLETED, false}, {"FAILED", STATE_FAILED, false},    {"CANCEL", STATE_CANCELLED, false},
+        {"TIMEOUT", STATE_TIMEOUT, false},   {"RUNNING", STATE_RUNNING, false},  {"PENDING", STATE_PENDING, false},
+        {"OUT_OF", STATE_FAILED, false},     {"PREEMPT", STATE_PREEMPTED, true}, {"NODE_F", STATE_NODE_FAIL, true},
+        {"REQUEUE", STATE_PREEMPTED, true},  {"BOOT_F", STATE_NODE_FAIL, true},  {"RESIZ", STATE_RUNNING, true},
+        {"SUSPEND", STATE_RUNNING, false},   {"DEADLINE", STATE_TIMEOUT, false}, {"REVOKED", STATE_CANCELLED, false},
         {"REJECTED", STATE_REJECTED, false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {

@@ -202,7 +202,8 @@ static bool read_command(char *line, reading *input, request *typed)
     char *words[MAX_COMMAND_WORDS + 1];
     size_t count = 0;
     char *place = NULL;
-    for (char *word = strtok_r(line, " ", &place); word && count < MAX_COMMAND_WORDS; word = strtok_r(NULL, " ", &place))
+    for (char *word = strtok_r(line, " ", &place); word && count < MAX_COMMAND_WORDS;
+         word = strtok_r(NULL, " ", &place))
         words[count++] = word;
     words[count] = NULL;
     sbatch_options options;

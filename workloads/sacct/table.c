@@ -100,42 +100,56 @@ static bool finish_row(table_reader *self, GError **error)
     return sound;
 }
 
-/* Whether the line could be the start of a row, whole or cut short. */
-static bool begins_a_row(const sacct_layout *layout, text_span line, bool whole_only)
+/* Whether the line's pieces hold an id or a date where a row has one. Past free text, only a whole row tells. */
+static bool is_anchored(const sacct_layout *layout, const text_span *pieces, size_t count)
 {
-    text_span pieces[MAX_PIECES];
-    const size_t count = sacct_layout_split(layout, line, pieces);
-    if (count >= layout->count && !whole_only)
-        return true;
-    if (count > layout->count)
-        return sacct_layout_fit(layout, line, pieces) == ROW_REALIGNED;
-    if (count < (whole_only ? layout->count : 2))
-        return false;
     bool anchored = false;
-    for (size_t i = 0; i < count && layout->columns[i].form < FORM_TEXT; i++) {
+    for (size_t i = 0; i < MIN(count, layout->count); i++) {
         const column_form form = layout->columns[i].form;
+        if (form >= FORM_TEXT && count != layout->count)
+            break;
         if (form == FORM_ID && !column_form_admits(form, cell_trimmed(pieces[i])))
             return false;
         anchored |= form == FORM_ID || (form == FORM_DATE && g_ascii_isdigit(pieces[i].text[0]));
     }
-    return anchored || whole_only;
+    return anchored && count > 1;
+}
+
+static bool is_complete(const table_reader *self)
+{
+    return self->fit == ROW_WHOLE || self->fit == ROW_REALIGNED;
+}
+
+/* A short row that stops in free text before it has shown an id must go on, however whole the next line looks. */
+static bool stops_in_early_text(const table_reader *self)
+{
+    text_span pieces[MAX_PIECES];
+    const size_t count = sacct_layout_split(&self->layout, span_of(self->row), pieces);
+    for (size_t i = 0; self->fit == ROW_SHORT && i < count && self->layout.columns[i].form != FORM_ID; i++)
+        if (self->layout.columns[i].form >= FORM_TEXT)
+            return self->layout.columns[i].field == FIELD_NAME;
+    return false;
 }
 
 static bool continues_row(const table_reader *self, text_span line)
 {
     const sacct_layout *layout = &self->layout;
     if (self->row->len == 0 || !*layout->delimiter || self->line_count >= MAX_LINES_IN_A_ROW ||
-        self->row->len > LINE_MAX_BYTES)
+        self->row->len > LINE_MAX_BYTES || (is_complete(self) && layout->columns[layout->count - 1].form < FORM_TEXT))
         return false;
-    if (self->fit == ROW_SHORT || self->fit == ROW_MISALIGNED)
-        return !begins_a_row(layout, line, self->fit == ROW_SHORT && layout->columns[0].form != FORM_ID);
-    return layout->columns[layout->count - 1].form >= FORM_TEXT && !begins_a_row(layout, line, false);
+    if (!is_complete(self) && stops_in_early_text(self))
+        return true;
+    text_span pieces[MAX_PIECES];
+    const size_t count = sacct_layout_split(layout, line, pieces);
+    if ((is_complete(self) && count >= layout->count) || is_anchored(layout, pieces, count))
+        return false;
+    return sacct_layout_fit(layout, line, pieces) != ROW_REALIGNED;
 }
 
 static bool take_line(table_reader *self, text_span line, GError **error)
 {
     const bool continues = continues_row(self, line);
-    const bool in_last_cell = continues && self->fit != ROW_SHORT && self->fit != ROW_MISALIGNED;
+    const bool in_last_cell = continues && is_complete(self);
     if (continues) {
         g_string_append_c(self->row, '\n');
     } else {
