@@ -241,6 +241,16 @@ static char *group_hostlist(const host_groups *self, guint index)
     return g_string_free(list, FALSE);
 }
 
+static guint largest_group(const host_groups *self)
+{
+    const GPtrArray *const *groups = (const GPtrArray *const *)self->hosts->pdata;
+    guint largest = 0;
+    for (guint i = 1; i < self->hosts->len; i++)
+        if (groups[i]->len > groups[largest]->len)
+            largest = i;
+    return largest;
+}
+
 static gint in_name_order(gconstpointer first, gconstpointer second)
 {
     return hostlist_compare_names((*(seen_node *const *)first)->name, (*(seen_node *const *)second)->name);
@@ -269,11 +279,11 @@ static void append_layout(survey *self, GString *conf)
         g_autofree char *list = group_hostlist(&shapes, i);
         g_string_append_printf(conf, "NodeName=%s %s\n", list, names_text(shape_keys, i + 1));
     }
+    const guint widest = largest_group(&partitions);
     for (guint i = 0; i < partition_hosts->len; i++) {
         g_autofree char *list = group_hostlist(&partitions, i);
-        const char *name = names_text(partition_keys, i + 1);
-        g_string_append_printf(conf, "PartitionName=%s Nodes=%s%s\n", name, list,
-                               strcmp(name, "all") == 0 ? " Default=YES" : "");
+        g_string_append_printf(conf, "PartitionName=%s Nodes=%s%s\n", names_text(partition_keys, i + 1), list,
+                               i == widest ? " Default=YES" : "");
     }
 }
 

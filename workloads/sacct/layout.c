@@ -101,7 +101,9 @@ row_fit sacct_layout_fit(const sacct_layout *self, text_span row, text_span *cel
 {
     const size_t count = sacct_layout_split(self, row, cells);
     if (count == self->count)
-        return ROW_WHOLE;
+        return self->columns[count - 1].form == FORM_EMPTY && cell_trimmed(cells[count - 1]).length > 0 && !self->quoted
+                   ? ROW_SHORT
+                   : ROW_WHOLE;
     if (count < self->count)
         return *self->delimiter ? ROW_SHORT : ROW_MISALIGNED;
     const size_t stray = count - self->count;
