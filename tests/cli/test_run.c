@@ -120,8 +120,7 @@ Test(run, a_warning_is_read_once_whether_or_not_the_streams_meet)
 
 Test(run, a_generated_file_runs_as_the_generated_workload_does)
 {
-    static const char *const options[] = {"--jobs 400 --load 1.1 -o jobs.txt",
-                                          "--model lublin --jobs 500 -o jobs.swf"};
+    static const char *const options[] = {"--jobs 400 --load 1.1 -o jobs.txt", "--model lublin --jobs 500 -o jobs.swf"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         const char *output = strstr(options[i], "-o ");
         g_autofree char *direct = g_strdup_printf("qwhatif run --json %.*s", (int)(output - options[i]), options[i]);

@@ -174,8 +174,8 @@ Test(generators, the_mix_loads_each_partition_of_campus_and_swamps_none)
         double least;
         double most;
     } cases[] = {
-        {"standard", 0.8, 0.9}, {"highmem", 0.75, 0.9}, {"gpu", 0.75, 0.9},       {"knl", 0.8, 0.9},
-        {"bigmem", 0.8, 0.9},   {"debug", 0.05, 0.15},   {"scavenger", 0.02, 0.05},
+        {"standard", 0.8, 0.9}, {"highmem", 0.75, 0.9}, {"gpu", 0.75, 0.9},        {"knl", 0.8, 0.9},
+        {"bigmem", 0.8, 0.9},   {"debug", 0.05, 0.15},  {"scavenger", 0.02, 0.05},
     };
     g_autoptr(cluster) site = cluster_of(preset_source("campus"));
     g_autoptr(workload) jobs = generated(site, (generator_options){.load = 0.9}, NULL, 1);
