@@ -38,13 +38,42 @@ static trace_facts facts_of(const workload *jobs)
     return facts;
 }
 
+static void append_pools(const cluster *site, GString *out)
+{
+    g_autoptr(text_table) table = text_table_new("<pool", "nodes", "CPUs", "GPUs", NULL);
+    for (const pool *each = site->pools; each < site->pools + site->pool_count; each++) {
+        int64_t cpus = 0;
+        int64_t gpus = 0;
+        BITSET_FOR_EACH (member, each->nodes) {
+            cpus += site->nodes[member].size.cpus;
+            gpus += node_share_gpus(&site->nodes[member].size);
+        }
+        text_table_add(table, each->name);
+        text_table_add(table, count_text(bitset_count(each->nodes)).text);
+        text_table_add(table, count_text(cpus).text);
+        text_table_add(table, count_text(gpus).text);
+    }
+    text_table_append(table, "  ", out);
+}
+
+static void append_file_names(const site_source *source, GString *out)
+{
+    for (guint i = 0; i < source->files->len; i++)
+        g_string_append_printf(out, "%s%s", i ? ", " : "Read from ",
+                               ((const site_file *)source->files->pdata[i])->name);
+    g_string_append(out, "\n\n");
+}
+
 static void append_cluster(const cluster *site, GString *out)
 {
     const int64_t *total = site->total.of;
-    g_string_append_printf(out, "Cluster %s: %s nodes, %s CPUs, %s GPUs; %d QOS, %s users in the account tree\n\n",
+    g_string_append_printf(out, "Cluster %s: %s nodes, %s CPUs, %s GPUs; %d QOS, %s users in the account tree\n",
                            site->name, count_text(site->node_count).text, count_text(total[TRES_CPU]).text,
                            count_text(total[TRES_GPU]).text, site->qos_count,
                            count_text(site->accounts->user_count).text);
+    append_file_names(site->source, out);
+    append_pools(site, out);
+    g_string_append_c(out, '\n');
     g_autoptr(text_table) table = text_table_new("<partition", "nodes", "CPUs", "GPUs", "time limit", "tier", NULL);
     for (int32_t i = 0; i < site->partition_count; i++) {
         const partition *each = &site->partitions[i];
