@@ -107,6 +107,11 @@ size_t cells_split_quoted(text_span line, char separator, text_span *cells, size
     return count;
 }
 
+bool cell_may_be_grouped(text_span cell, char mark)
+{
+    return cell.length >= 5 && cell.length <= 7 && cell.text[cell.length - 4] == mark && cell.text[0] != '0';
+}
+
 bool cell_number(text_span cell, int64_t *value)
 {
     char text[48];
@@ -117,11 +122,9 @@ bool cell_number(text_span cell, int64_t *value)
     text[cell.length] = '\0';
     if (strspn(text, "0123456789+-.,eE") != cell.length)
         return false;
-    char *comma = strchr(text, ',');
-    if (comma && strlen(comma + 1) == 3 && text[0] != '0' && comma - text <= 3)
+    if (cell_may_be_grouped(cell, ','))
         return false;
-    if (comma)
-        *comma = '.';
+    g_strdelimit(text, ",", '.');
 
     const int64_t bound = INT64_C(1) << 62;
     char *end = NULL;

@@ -21,8 +21,11 @@ static inline char *cell_text(text_span cell)
 
 text_span cell_trimmed(text_span cell);
 
+/* Whether it is like 1,234, where the mark could end either the thousands or the units. */
+bool cell_may_be_grouped(text_span cell, char mark);
+
 /* A decimal number, rounded to the nearest whole one and held within 2^62. The fraction may follow a comma, unless
- * it has three digits: "1,234" could mean either. */
+ * that may be grouping. */
 bool cell_number(text_span cell, int64_t *value);
 
 /* Whether the line has only blanks and separators, as the empty rows of a spreadsheet do. */

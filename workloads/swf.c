@@ -50,6 +50,15 @@ char swf_separator(text_span line)
     return 0;
 }
 
+bool swf_recognises_heading(text_span line)
+{
+    g_autofree char *text = g_ascii_strdown(line.text, (gssize)line.length);
+    size_t separators = 0;
+    for (size_t i = 0; i < line.length; i++)
+        separators += strchr(" \t,;", line.text[i]) != NULL;
+    return separators + 1 >= SWF_FIELD_COUNT && strstr(text, "submit") && strstr(text, "wait");
+}
+
 static int64_t unusual_value(text_span cell)
 {
     int64_t value = cell.length == 0 ? NOT_GIVEN : NOT_A_NUMBER;
@@ -260,6 +269,11 @@ static bool read_row(swf_reader *self, text_span line, GError **error)
     for (int field = 0; field < SWF_FIELD_COUNT; field++)
         if (field != SWF_CPU_TIME && field != SWF_USED_MEMORY)
             row.values[field] = field_value(row.cells[field]);
+
+    /* Where spreadsheets separate by semicolons, a point groups thousands. */
+    for (int field = SWF_SUBMIT; self->separator == ';' && field <= SWF_ASKED_MEMORY; field++)
+        if (cell_may_be_grouped(row.cells[field], '.'))
+            row.values[field] = NOT_A_NUMBER;
 
     const char *cause = malformation(row.values);
     if (cause)

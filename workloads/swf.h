@@ -28,4 +28,7 @@ typedef enum swf_field {
 /* What separates the fields, if the line looks like a job: ' ' for white space, ';', ',' or a tab. Otherwise 0. */
 char swf_separator(text_span line);
 
+/* Whether the line is one of column names like SWF's, which unlike sacct's have a wait. */
+bool swf_recognises_heading(text_span line);
+
 bool swf_read(reading *input, GError **error);

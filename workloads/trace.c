@@ -72,12 +72,15 @@ static const trace_kind *recognise(text_span start)
             return &job_list_kind;
         if (swf_separator(line))
             return &swf_kind;
-        if (sacct_recognises_header(line, &timed))
+        const bool is_header = sacct_recognises_header(line, &timed);
+        if (is_header && timed)
+            return &table_kind;
+        if (swf_recognises_heading(line))
+            return &swf_kind;
+        if (is_header)
             likeliest = &table_kind;
         else if (likeliest != &headless_kind)
             likeliest = sacct_recognises_row(line) ? &headless_kind : &unknown_kind;
-        if (timed && likeliest == &table_kind)
-            break;
     }
     return likeliest;
 }

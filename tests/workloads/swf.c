@@ -104,6 +104,7 @@ Test(swf, an_empty_trace_has_no_jobs_but_other_text_is_refused)
         cr_expect(jobs->job_count == 0 && jobs->skipped == 0);
     }
     static const char *const cases[][2] = {
+        {"1;360.803;0;5;1;-1;-1;1;9;-1;1;-1;-1;-1;-1;-1;-1;-1\n", "t:1: no job could be read: the submit time"},
         {"Dear reader,\nthis is a letter.\n", "t: this is not a trace"},
         {"1 0 0 5 1 -1 -1 1" TAIL, "t:1: no job could be read: fewer than SWF's 18 fields"},
         {",Job,Submit,Wait,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r\n0,1,0,5,11,4,-1,-1,4,60,-1,1,3,-1,-1,-1,-1,-1,-1\n",

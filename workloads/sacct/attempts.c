@@ -8,6 +8,7 @@ struct sacct_attempts {
     sacct_attempt *all; /* in the order of the rows */
     uint32_t count;
     uint32_t capacity;
+    bool has_steps;
 };
 
 /* Attempts, sorted so that those of one job and the tasks of one array are neighbours. */
@@ -29,12 +30,17 @@ void sacct_attempts_free(sacct_attempts *self)
 
 bool sacct_attempts_add(sacct_attempts *self, sacct_record *record, GError **error)
 {
-    if (sacct_record_is_step(record))
+    if (sacct_record_is_step(record)) {
+        self->has_steps = true;
         return true;
+    }
     if (self->count == MAX_JOBS)
         return fail(error, "%s: more than %d rows; take a shorter window", self->input->jobs->label, MAX_JOBS);
     GROW(self->all, self->capacity, self->count + 1);
     const char *cause = sacct_record_interpret(record, self->order, self->input, &self->all[self->count]);
+    /* Skipping such rows would drop the first twelve days of each month. */
+    if (self->all[self->count].ambiguous_date)
+        return fail_at(error, self->input->jobs->label, self->input->line, "%s", cause);
     if (cause)
         return reading_bad_row(self->input, cause, error);
     self->count++;
@@ -216,7 +222,9 @@ static bool add_family(sacct_attempts *self, const family *members, attempt_curs
 bool sacct_attempts_finish(sacct_attempts *self, GError **error)
 {
     if (self->count == 0)
-        return true;
+        return !self->has_steps || self->input->bad_rows > 0 ||
+               fail(error, "%s: every JobID is a step's, like 12.0 or 12.batch; the jobs' own rows are needed",
+                    self->input->jobs->label);
     g_autofree const sacct_attempt **sorted = g_new(const sacct_attempt *, self->count);
     for (uint32_t i = 0; i < self->count; i++)
         sorted[i] = &self->all[i];

@@ -80,7 +80,8 @@ static const char *read_dates(const sacct_record *record, date_order order, sacc
     for (size_t i = 0; i < G_N_ELEMENTS(dates); i++) {
         const char *text = record->of[dates[i].field];
         const date_verdict verdict = sacct_date_parse(text ? text : "", order, dates[i].value);
-        if (verdict == DATE_AMBIGUOUS)
+        attempt->ambiguous_date = verdict == DATE_AMBIGUOUS;
+        if (attempt->ambiguous_date)
             return "a date like 01/02/2024 could have the day or the month first; save dates as 2024-02-01";
         if (verdict == DATE_MALFORMED)
             return dates[i].cause;

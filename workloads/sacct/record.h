@@ -12,6 +12,7 @@ typedef struct sacct_attempt {
     int32_t cpus;
     name_id nodes;
     name_id cluster;
+    bool ambiguous_date;
     bool interrupted; /* it ended in a way that may be followed by another attempt */
     bool resized;     /* the next attempt went on where it stopped */
 } sacct_attempt;

@@ -1,6 +1,7 @@
 #include "workloads/sacct/resources.h"
 
 #include "models/base/hostlist.h"
+#include "workloads/cells.h"
 #include "workloads/request_size.h"
 #include "workloads/sbatch_options.h"
 
@@ -104,6 +105,8 @@ static bool read_asked_memory(char *text, evidence *found)
     const memory_basis basis = *last == 'c' ? MEMORY_PER_CPU : *last == 'n' ? MEMORY_PER_NODE : MEMORY_NOT_GIVEN;
     if (basis != MEMORY_NOT_GIVEN || *last == '?')
         *last = '\0';
+    if (!cell_may_be_grouped((text_span){text, strspn(text, "0123456789,")}, ','))
+        g_strdelimit(text, ",", '.');
     int64_t mib = 0;
     if (!memory_parse(text, &mib, NULL))
         return false;

@@ -141,9 +141,10 @@ static bool continues_row(const table_reader *self, text_span line)
         return true;
     text_span pieces[MAX_PIECES];
     const size_t count = sacct_layout_split(layout, line, pieces);
-    if ((is_complete(self) && count >= layout->count) || is_anchored(layout, pieces, count))
-        return false;
-    return sacct_layout_fit(layout, line, pieces) != ROW_REALIGNED;
+    if (is_complete(self))
+        return count < layout->count && !is_anchored(layout, pieces, count);
+    return count == layout->count ? !is_anchored(layout, pieces, count)
+                                  : sacct_layout_fit(layout, line, pieces) != ROW_REALIGNED;
 }
 
 static bool take_line(table_reader *self, text_span line, GError **error)
