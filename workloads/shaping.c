@@ -76,8 +76,6 @@ static void copy_details(workload *jobs, uint32_t count, sim_time shift, int64_t
 static bool repeat(workload *jobs, uint32_t times, GError **error)
 {
     const uint32_t count = jobs->job_count;
-    if (count == 0)
-        return true;
     const uint32_t details = jobs->detail_count - 1;
     const extent span = extent_of(jobs);
     const sim_time length = span.last_submit - span.first_submit;
@@ -158,7 +156,9 @@ workload *workload_shape(const workload *source, const shaping *how, GError **er
         return workload_ref(source);
 
     g_autoptr(workload) jobs = selection_copy(source, how, error);
-    if (!jobs || (how->arrival_scale != 1 && !scale_arrivals(jobs, how, error)) ||
+    if (!jobs || jobs->job_count == 0)
+        return g_steal_pointer(&jobs);
+    if ((how->arrival_scale != 1 && !scale_arrivals(jobs, how, error)) ||
         (how->repeat > 1 && !repeat(jobs, (uint32_t)how->repeat, error)))
         return NULL;
     g_autoptr(gsl_rng) random = draw_stream_new(how->seed);

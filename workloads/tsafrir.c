@@ -172,8 +172,6 @@ static gint longer_run_first(gconstpointer first, gconstpointer second, gpointer
 void tsafrir_assign(workload *jobs, gsl_rng *random)
 {
     const uint32_t count = jobs->job_count;
-    if (count == 0)
-        return;
     const int32_t longest = longest_allowed(jobs);
     const uint32_t value_count = distinct_values(count);
     histogram model = {.count = 0};

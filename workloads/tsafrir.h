@@ -5,6 +5,6 @@
 #include "models/cluster/workload.h"
 #include "workloads/generators/draw.h"
 
-/* Replaces every time limit. The longest allowed is the longest recorded limit, else the longest run, and at least an
- * hour. No other job is given less than its run time. */
+/* Replaces every time limit of a workload that has jobs. The longest allowed is the longest recorded limit, else the
+ * longest run, and at least an hour. No other job is given less than its run time. */
 void tsafrir_assign(workload *jobs, gsl_rng *random);

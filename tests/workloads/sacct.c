@@ -120,7 +120,7 @@ Test(sacct, a_bar_or_a_line_break_in_a_name_shifts_no_field)
             "%s", text);
     }
     expect_jobs("JobID|User|Submit|Elapsed|NCPUS|Constraints|SubmitLine\n1|a|0|9|1|x|y|sbatch -C x|y --wrap=ls | wc\n",
-                "0 9 a -C 'x|y'");
+                "0 9 a -n 1 -C 'x|y'");
 }
 
 Test(sacct, a_row_that_cannot_be_aligned_is_skipped_by_line_or_refused_when_strict)
