@@ -48,6 +48,7 @@ executable('compare-with-twin', 'reference/compare_with_twin.c', dependencies: e
 
 python_tests = [
   'analysis/test_browser.py',
+  'cli/test_transcripts.py',
   'analysis/test_result_files.py',
 ]
 # Debian's modules are seen by Debian's interpreter alone, whichever comes first on the PATH.

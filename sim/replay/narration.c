@@ -139,6 +139,19 @@ static void tell_waits(narrator *self, const scene *now, GPtrArray *sentences)
     }
 }
 
+/* Once for each wait. */
+static void tell_holding_back(narrator *self, const scene *now, GPtrArray *sentences)
+{
+    for (guint i = 0; i < self->queue->len; i++) {
+        waiter *waiting = &g_array_index(self->queue, waiter, i);
+        char *sentence = waiting->told_held_back ? NULL : sentence_of_holding_back(now, waiting);
+        if (!sentence)
+            continue;
+        g_ptr_array_add(sentences, sentence);
+        waiting->told_held_back = true;
+    }
+}
+
 static void add_step(narrator *self, sim_time time, GPtrArray *sentences)
 {
     const story_step step = {time, g_ptr_array_ref(sentences), g_array_new(false, false, sizeof(waiting_job))};
@@ -164,6 +177,8 @@ static bool on_second_done(void *context, const replay *state, sim_time next)
         g_ptr_array_add(sentences, sentence_of_start(&now, &g_array_index(self->starts, happening, i)));
     tell_stops(self, &now, true, sentences);
     tell_waits(self, &now, sentences);
+    if (sentences->len > 0)
+        tell_holding_back(self, &now, sentences);
 
     self->sentence_count += sentences->len;
     const bool breaks_off = self->sentence_count >= NARRATION_MOST_SENTENCES && next != SIM_NEVER;

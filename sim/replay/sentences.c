@@ -2,6 +2,7 @@
 
 #include "analysis/clock.h"
 #include "sim/engine/preemption.h"
+#include "sim/replay/replay.h"
 
 static short_text id_of(const scene *now, job_index index)
 {
@@ -250,6 +251,48 @@ char *sentence_of_wait(const scene *now, const waiter *waiting)
                                clock_text(now->run, waiting->told_plan).text, plan.text);
     }
     return g_string_free(text, false);
+}
+
+static const job_option *option_that_fits(const scene *now, const live_job *job)
+{
+    placement nodes;
+    for (const job_option *option = job->options; option < job->options + job->option_count; option++)
+        if (option->barred == REASON_NONE && engine_find_nodes(now->state, job, option, NULL, &nodes) == REASON_NONE)
+            return option;
+    return NULL;
+}
+
+char *sentence_of_holding_back(const scene *now, const waiter *waiting)
+{
+    const sim_time time = engine_now(now->state);
+    /* Until Slurm's backfill has given it a later start, the job may just be waiting for that pass. */
+    const bool is_judged =
+        !run_follows_slurm(now->run) || (waiting->planned_start != SIM_NEVER && waiting->planned_start > time + MINUTE);
+    const job_option *option =
+        is_judged && waiting->job->why == REASON_PRIORITY ? option_that_fits(now, waiting->job) : NULL;
+    if (!option)
+        return NULL;
+    const short_text id = id_of(now, waiting->job->index);
+    if (strcmp(now->run->options.policy, "fcfs") == 0)
+        return g_strdup_printf("job %s would fit now, but this policy lets no job go ahead of its turn", id.text);
+
+    const waiter *at_risk = NULL;
+    int32_t count = 0;
+    for (guint i = 0; i < now->queue->len; i++) {
+        const waiter *other = waiter_at(now, i);
+        if (other != waiting && other->planned_start < time + option->time_limit &&
+            competes_with(other, option->demand)) {
+            at_risk = other;
+            count++;
+        }
+    }
+    if (count > 1)
+        return g_strdup_printf("job %s would fit now, but could run long enough to delay a planned start", id.text);
+    return at_risk
+               ? g_strdup_printf(
+                     "job %s would fit now, but could run long enough to delay job %s's planned start at %s", id.text,
+                     id_of(now, at_risk->job->index).text, clock_text(now->run, at_risk->planned_start).text)
+               : NULL;
 }
 
 char *sentence_of_closure(const scene *now, const closure *closed)

@@ -12,6 +12,7 @@ typedef struct waiter {
     bool is_told;             /* what the story last said of it follows */
     reason told_why;
     sim_time told_plan;
+    bool told_held_back;
 } waiter;
 
 typedef struct scene {
@@ -36,4 +37,6 @@ char *sentence_of_rejection(const scene *now, job_index index);
 char *sentence_of_start(const scene *now, const happening *start);
 char *sentence_of_stop(const scene *now, const attempt *stopped);
 char *sentence_of_wait(const scene *now, const waiter *waiting);
+/* Why a job that would fit now may not go first; NULL if that is not its case. */
+char *sentence_of_holding_back(const scene *now, const waiter *waiting);
 char *sentence_of_closure(const scene *now, const closure *closed);

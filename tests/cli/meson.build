@@ -2,5 +2,6 @@ suite_sources = files(
   'test_collect.c',
   'test_init.c',
   'test_report.c',
+  'test_teaching.c',
   'test_run.c',
 )
