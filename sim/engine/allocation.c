@@ -92,7 +92,7 @@ offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, 
 
     if (wanted->gpu_basis == GPUS_PER_TASK)
         usable.cpus = (int32_t)MIN(usable.cpus, (int64_t)(usable.gpus / wanted->gpus) * wanted->cpus_per_task);
-    usable.cpus = wanted->tasks_per_node ? (int32_t)least_cpus : round_down(usable.cpus, wanted->cpus_per_task);
+    usable.cpus = round_down(usable.cpus, wanted->cpus_per_task);
     if (wanted->gpu_basis == GPUS_PER_JOB || wanted->gpu_basis == GPUS_PER_NODE)
         usable.gpus = MIN(usable.gpus, wanted->gpus);
     else if (wanted->gpu_basis == GPUS_PER_TASK)
@@ -103,7 +103,7 @@ offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, 
 job_needs demand_needs(const demand *wanted)
 {
     job_needs needs = {
-        .cpus = (int64_t)wanted->tasks * wanted->cpus_per_task,
+        .cpus = wanted->tasks_per_node ? 0 : (int64_t)wanted->tasks * wanted->cpus_per_task,
         .gpus = wanted->gpu_basis == GPUS_PER_JOB ? wanted->gpus : 0,
         .min_nodes = wanted->min_nodes,
         .max_nodes = wanted->max_nodes,

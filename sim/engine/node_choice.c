@@ -3,6 +3,7 @@
 #include "models/base/grow.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The segments [begin, end) of the offers. The totals leave out required nodes, which are taken first. */
 typedef struct run {
@@ -123,18 +124,18 @@ static bool suffices(const run *candidate, const job_needs *left)
     return candidate->cpus >= left->cpus && candidate->gpus >= left->gpus && candidate->nodes >= left->min_nodes;
 }
 
+/* Whether `a` displaces `b`, the best of the runs before it. One with a named node does, but can itself be displaced.
+ */
 static bool is_better(const run *a, const run *b, const job_needs *left)
 {
-    if (a->has_required != b->has_required)
-        return a->has_required;
+    if (a->has_required && !b->has_required)
+        return true;
     if (a->weight != b->weight)
         return a->weight < b->weight;
     const bool enough = suffices(a, left);
     if (enough != suffices(b, left))
         return enough;
-    if (a->cpus != b->cpus)
-        return enough == (a->cpus < b->cpus);
-    return a->begin < b->begin;
+    return enough ? a->cpus < b->cpus : a->cpus > b->cpus;
 }
 
 /* The smallest node of the run that finishes the job, or NULL. */
@@ -184,7 +185,7 @@ static bool take_best_runs(node_chooser *self, const segment_list *offers, const
             take_from_run(self, offers, best);
         if (!best || contiguous)
             break;
-        *best = self->runs[--self->run_count];
+        memmove(best, best + 1, (size_t)(self->runs + --self->run_count - best) * sizeof *best);
     }
     return is_met(&self->left);
 }
