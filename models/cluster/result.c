@@ -1,5 +1,7 @@
 #include "models/cluster/result.h"
 
+#include "models/base/large_pages.h"
+
 run_options run_options_default(void)
 {
     return (run_options){.policy = "slurm", .seed = 1, .warm_start = SIM_NEVER};
@@ -15,6 +17,7 @@ result *result_new(const cluster *site, const workload *jobs, const run_options 
     self->options.order = g_strdup(options->order);
     self->accounts = account_tree_copy(site->accounts);
     self->outcomes = g_new0(job_outcome, jobs->job_count);
+    prefer_large_pages(self->outcomes, jobs->job_count * sizeof(job_outcome));
     self->notes = notes_new();
     return self;
 }

@@ -1,4 +1,5 @@
 /* The making of an engine, and what policies and observers may read of it. */
+#include "models/base/large_pages.h"
 #include "sim/engine/engine_state.h"
 
 engine *engine_new(const cluster *site, const workload *jobs, const run_options *options, bool slurm_timing,
@@ -16,6 +17,8 @@ engine *engine_new(const cluster *site, const workload *jobs, const run_options 
     self->attempt_capacity = self->span_capacity = jobs->job_count + jobs->job_count / 4;
     self->run->attempts = g_new(attempt, self->attempt_capacity);
     self->run->spans = g_new(node_span, self->span_capacity);
+    prefer_large_pages(self->run->attempts, self->attempt_capacity * sizeof(attempt));
+    prefer_large_pages(self->run->spans, self->span_capacity * sizeof(node_span));
 
     self->arrivals = arrivals_new(self->run);
     self->now = options->warm_start != SIM_NEVER ? options->warm_start : arrivals_next_time(self->arrivals);
@@ -33,6 +36,9 @@ engine *engine_new(const cluster *site, const workload *jobs, const run_options 
     self->placer = placer_new(site);
     self->nodes_in_hand = bitset_new(site->node_count);
     self->scratch_nodes = bitset_new(site->node_count);
+    if (site->node_count == 1 && site->total.of[TRES_GPU] == 0 && site->reservation_count == 0 && !self->ledger &&
+        !self->vacancy->partition_cpus)
+        self->pool_spans = g_array_new(FALSE, TRUE, sizeof(node_span));
     return self;
 }
 
@@ -58,6 +64,7 @@ void engine_free(engine *self)
     vacancy_free(self->vacancy);
     placer_free(self->placer);
     bitset_free(self->scratch_nodes);
+    g_clear_pointer(&self->pool_spans, g_array_unref);
     bitset_free(self->nodes_in_hand);
     result_free(self->run);
     g_free(self);

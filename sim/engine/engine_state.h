@@ -62,6 +62,7 @@ struct engine {
     vacancy *vacancy;
     placer *placer;
     bitset *scratch_nodes;
+    GArray *pool_spans; /* by demand; NULL unless the cluster is one plain node */
     bitset *nodes_in_hand;
 };
 

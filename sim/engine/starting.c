@@ -67,12 +67,31 @@ reason engine_limit_on_placement(const engine *self, const live_job *job, const 
     return ledger_check_start(self->ledger, job, option, &held, self->now);
 }
 
+/* On a pool of one node a demand always takes the same, so it is placed once and from then on only compared. */
+static reason find_in_pool(const engine *self, const demand *wanted, placement *nodes)
+{
+    if (wanted->index >= self->pool_spans->len)
+        g_array_set_size(self->pool_spans, wanted->index + 1);
+    node_span *span = &g_array_index(self->pool_spans, node_span, wanted->index);
+    if (span->node_count == 0) {
+        if (!placer_choose(self->placer, wanted, wanted->nodes, NULL, nodes))
+            return REASON_RESOURCES;
+        *span = nodes->spans[0];
+    }
+    *nodes = (placement){span, 1};
+    const node_share *left = self->vacancy->share;
+    return span->each.cpus <= left->cpus && span->each.mem_mib <= left->mem_mib ? REASON_NONE : REASON_RESOURCES;
+}
+
 reason engine_find_nodes(const engine *self, const live_job *job, const job_option *option, const bitset *withheld,
                          placement *nodes)
 {
     const reason obstacle = option->barred != REASON_NONE ? option->barred : engine_limit_on(self, job, option);
     if (obstacle != REASON_NONE)
         return obstacle;
+
+    if (self->pool_spans && !withheld && bitset_has(closures_nodes_up(self->closures), 0))
+        return find_in_pool(self, option->demand, nodes);
 
     demand room;
     const demand *wanted = engine_demand_within_limits(self, job, option, &room);

@@ -27,20 +27,62 @@ static bool may_be_due(const lane *home, const waiter *next)
                                                 next->size.width <= home->idle_cpus);
 }
 
-/* Goes through the queue once, and returns how many jobs may be due. */
-static uint32_t place_jobs(lanes *machine, lane *home, bool compress, bool is_repeat)
+/* A job that is set aside gets no reservation. Within one second it is not asked about twice. */
+static bool is_set_aside(lanes *machine, const lane *home, waiter *next, bool is_repeat)
 {
+    if (next->is_new || (next->obstacle != REASON_NONE && !is_repeat))
+        lanes_look_for_obstacle(machine, home, next);
+    return next->obstacle != REASON_NONE;
+}
+
+/* Reserves for new jobs and, if anything has come free, compresses the plan once. Returns how many jobs may be due. */
+static uint32_t update_plan(lanes *machine, lane *home, bool is_repeat)
+{
+    const bool compress = machine->plans_loosened;
     const bool plan_is_sound = !compress || !profile_is_overbooked(&home->plan);
     uint32_t due = 0;
     JOB_QUEUE_FOR_EACH (next, &home->queue) {
-        if (next->is_new || (next->obstacle != REASON_NONE && !is_repeat))
-            lanes_look_for_obstacle(machine, home, next);
-        if (next->obstacle != REASON_NONE)
+        if (is_set_aside(machine, home, next, is_repeat))
             continue;
         if (next->reserved == SIM_NEVER || next->reserved < machine->now || !plan_is_sound)
             reserve_earliest(home, next);
         else if (compress)
             move_earlier(home, next);
+        due += may_be_due(home, next);
+    }
+    return due;
+}
+
+/* Moves `position` on to the next job that the plan so far would let start now. */
+static bool any_could_start(lane *home, uint32_t *position)
+{
+    const int32_t free = (int32_t)MIN(home->plan.free_now, OPEN_TO_ALL.wide);
+    const opening narrow_enough = {.wide = free, .narrow = free};
+    job_queue *queue = &home->queue;
+    for (; (*position = shape_index_next(&queue->index, *position, narrow_enough)) < queue->count; ++*position) {
+        const shape size = queue->waiters[*position].size;
+        if (profile_fits_now(&home->plan, size.width, size.duration))
+            return true;
+    }
+    return false;
+}
+
+/* A plan that is thrown away matters only as far as the last job that it starts, unless others will consult it. */
+static uint32_t plan_afresh(lanes *machine, lane *home, bool is_repeat)
+{
+    bool is_consulted = engine_is_thorough(machine->state) || home->overlapping->len > 1;
+    JOB_QUEUE_FOR_EACH (each, &home->queue) {
+        lane_cancel_reservation(home, each);
+        if (!is_set_aside(machine, home, each, is_repeat))
+            is_consulted |= each->planned_width > each->size.width;
+    }
+    uint32_t due = 0, hopeful = 0;
+    JOB_QUEUE_FOR_EACH (next, &home->queue) {
+        hopeful = MAX(hopeful, (uint32_t)(next - home->queue.waiters));
+        if (!is_consulted && !any_could_start(home, &hopeful))
+            break;
+        if (next->obstacle == REASON_NONE)
+            reserve_earliest(home, next);
         due += may_be_due(home, next);
     }
     return due;
@@ -104,21 +146,23 @@ static void tell_plans(lanes *machine)
     }
 }
 
-void conservative_pass(lanes *machine, bool is_repeat)
+static void plan_and_start(lanes *machine, uint32_t (*plan)(lanes *, lane *, bool), bool is_repeat)
 {
     uint32_t due = 0;
     for (int32_t i = 0; i < machine->count; i++)
-        due += place_jobs(machine, &machine->all[i], machine->plans_loosened, is_repeat);
+        due += plan(machine, &machine->all[i], is_repeat);
     machine->plans_loosened = false;
     if (engine_is_thorough(machine->state))
         tell_plans(machine);
     start_due_jobs(machine, due);
 }
 
+void conservative_pass(lanes *machine, bool is_repeat)
+{
+    plan_and_start(machine, update_plan, is_repeat);
+}
+
 void replan_pass(lanes *machine, bool is_repeat)
 {
-    for (lane *home = machine->all; home < machine->all + machine->count; home++)
-        JOB_QUEUE_FOR_EACH (each, &home->queue)
-            lane_cancel_reservation(home, each);
-    conservative_pass(machine, is_repeat);
+    plan_and_start(machine, plan_afresh, is_repeat);
 }

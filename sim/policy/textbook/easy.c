@@ -65,21 +65,33 @@ void fcfs_pass(lanes *machine, bool is_repeat G_GNUC_UNUSED)
         tell_the_rest(machine);
 }
 
+static void recount_after_start(const lane *home)
+{
+    for (guint i = 0; i < home->overlapping->len; i++) {
+        lane *touched = home->overlapping->pdata[i];
+        if (touched->is_blocked)
+            count_spare_cpus(touched);
+    }
+}
+
 void easy_pass(lanes *machine, bool is_repeat G_GNUC_UNUSED)
 {
     lane *home;
     machine->plans_loosened = false;
     lanes_begin_walk(machine);
     for (waiter *next; (next = lanes_walk_on(machine, &home));) {
+        /* Behind a head, the walk visits only jobs that fit now and cannot delay it. */
+        if (home->is_blocked) {
+            if (lanes_try_backfill(machine, home, next, cannot_delay_head))
+                recount_after_start(home);
+            continue;
+        }
         const turn_result turn = lanes_give_turn(machine, home, next, cannot_delay_head);
-        if (turn == TURN_WAITS && !home->is_blocked) {
+        if (turn == TURN_STARTED) {
+            recount_after_start(home);
+        } else if (turn == TURN_WAITS) {
             block_behind(machine, home, next);
             count_spare_cpus(home);
-        }
-        for (guint i = 0; turn == TURN_STARTED && i < home->overlapping->len; i++) {
-            lane *touched = home->overlapping->pdata[i];
-            if (touched->is_blocked)
-                count_spare_cpus(touched);
         }
     }
     if (engine_is_thorough(machine->state))

@@ -43,7 +43,10 @@ void job_queue_add(job_queue *self, const waiter *newcomer)
     for (; at > self->first && waiter_precedes(newcomer, &self->waiters[at - 1]); at--)
         self->waiters[at] = self->waiters[at - 1];
     self->waiters[at] = *newcomer;
-    index_from(self, at);
+    if (at == self->index.count)
+        shape_index_append(&self->index, newcomer->size);
+    else
+        index_from(self, at);
 }
 
 void job_queue_remove(job_queue *self, waiter *leaver)
@@ -66,6 +69,8 @@ static void close_holes(job_queue *self)
 
 void job_queue_tidy(job_queue *self)
 {
+    if (self->first == self->count)
+        self->first = self->count = self->holes = 0;
     for (; self->count > self->first && !self->waiters[self->count - 1].job; self->count--)
         self->holes--;
     shape_index_truncate(&self->index, self->count);

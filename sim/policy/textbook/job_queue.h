@@ -43,9 +43,17 @@ void job_queue_sort(job_queue *self);
 /* NULL if the job does not wait here for that option. */
 waiter *job_queue_find(job_queue *self, const live_job *job, const job_option *option);
 
+/* The first job at or after `position`, or NULL. */
+static inline waiter *job_queue_from(const job_queue *self, ptrdiff_t position)
+{
+    while (position < self->count && !self->waiters[position].job)
+        position++;
+    return position < self->count ? &self->waiters[position] : NULL;
+}
+
 #define JOB_QUEUE_FOR_EACH(each, queue)                                                                                \
-    for (uint32_t position_ = (queue)->first; position_ < (queue)->count; position_++)                                 \
-        for (waiter *each = &(queue)->waiters[position_]; (each) && (each)->job; (each) = NULL)
+    for (waiter *each = job_queue_from(queue, (queue)->first); each; /* NOLINT(bugprone-macro-parentheses) */          \
+         (each) = job_queue_from(queue, (each) - (queue)->waiters + 1))
 
 /* Asserts the order, the counts, and that the index mirrors the waiters. For tests. */
 void job_queue_verify(const job_queue *self);

@@ -32,7 +32,9 @@ void lanes_init(lanes *self, engine *state)
                     .all = g_new(lane, (gsize)(site->partition_count + site->reservation_count)),
                     .site = site,
                     .lane_of_partition = g_new(int32_t, (gsize)site->partition_count),
-                    .withheld = bitset_new(site->node_count)};
+                    .withheld = bitset_new(site->node_count),
+                    .placer = placer_new(site),
+                    .hopeless_as_of = g_array_new(FALSE, TRUE, sizeof(uint64_t))};
     for (int32_t i = 0; i < site->partition_count; i++)
         self->lane_of_partition[i] = add_lane(self, site->partitions[i].nodes, site->partitions[i].tier, false);
     for (int32_t i = 0; i < site->reservation_count; i++)
@@ -54,6 +56,8 @@ void lanes_destroy(lanes *self)
     g_free(self->lane_of_partition);
     g_free(self->running);
     bitset_free(self->withheld);
+    placer_free(self->placer);
+    g_array_free(self->hopeless_as_of, TRUE);
 }
 
 void lanes_advance(lanes *self)
@@ -105,7 +109,7 @@ static int64_t cpus_within(const lane *counted, placement where)
     return cpus;
 }
 
-static void count_running(const lanes *self, const live_job *job, int64_t sign)
+static void count_running(lanes *self, const live_job *job, int64_t sign)
 {
     const placement where = engine_placement_of(self->state, job);
     const sim_time end = job->start + planned_duration(job->time_limit);
@@ -114,6 +118,8 @@ static void count_running(const lanes *self, const live_job *job, int64_t sign)
         lane *counted = overlapping->pdata[i];
         const int64_t cpus = sign * cpus_within(counted, where);
         counted->idle_cpus -= cpus;
+        if (cpus < 0)
+            counted->last_release = ++self->releases;
         profile_hold(&counted->plan, self->now, end, cpus);
     }
 }
@@ -137,8 +143,9 @@ void lanes_count_stop(lanes *self, const live_job *job)
     self->plans_loosened = true;
 }
 
-static void empty_lane(const lanes *self, lane *emptied)
+static void empty_lane(lanes *self, lane *emptied)
 {
+    emptied->last_release = ++self->releases;
     bitset_assign(emptied->nodes_up, emptied->nodes);
     bitset_intersect(emptied->nodes_up, engine_nodes_up(self->state));
     emptied->idle_cpus = 0;

@@ -17,6 +17,7 @@ typedef struct lane {
     int64_t idle_cpus;
     profile plan; /* the running jobs, each to its limit, and the reservations of those that wait */
     job_queue queue;
+    uint64_t last_release; /* numbered as in `releases` below */
 
     /* Within a walk through the queues. */
     uint32_t cursor;
@@ -41,6 +42,9 @@ typedef struct lanes {
     live_job **running; /* by slot; NULL where none is */
     uint32_t slot_count;
     bitset *withheld;
+    placer *placer;
+    uint64_t releases;      /* how often anything has come free */
+    GArray *hopeless_as_of; /* by demand: `releases` when the nodes were last found too full for it */
 } lanes;
 
 void lanes_init(lanes *self, engine *state);
@@ -72,6 +76,8 @@ typedef enum turn_result {
 
 /* Tries to start the job, on nodes for which every blocked lane of the same or a higher tier consents. */
 turn_result lanes_give_turn(lanes *self, lane *home, waiter *next, lane_consent *consents);
+/* The same for a job that blocks nobody either way, so that it does not matter why it fails to start. */
+bool lanes_try_backfill(lanes *self, lane *home, waiter *next, lane_consent *consents);
 /* Sets or clears its obstacle without starting it. */
 void lanes_look_for_obstacle(lanes *self, const lane *home, waiter *next);
 

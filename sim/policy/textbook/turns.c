@@ -79,23 +79,50 @@ static void leave_queues(lanes *self, lane *home, waiter *leaver)
     job_queue_remove(&home->queue, leaver);
 }
 
-turn_result lanes_give_turn(lanes *self, lane *home, waiter *next, lane_consent *consents)
+static reason try_start(lanes *self, lane *home, waiter *next, const bitset *withheld)
 {
     live_job *job = next->job;
-    const job_option *option = next->option;
-    const bitset *withheld = nodes_withheld_from(self, home, next, consents);
     placement where;
-    const reason refusal = engine_find_nodes(self->state, job, option, withheld, &where);
+    const reason refusal = engine_find_nodes(self->state, job, next->option, withheld, &where);
     if (refusal == REASON_NONE) {
         leave_queues(self, home, next);
-        engine_start(self->state, job, option, &where, home->is_blocked ? STARTED_BY_BACKFILL : STARTED_BY_MAIN_PASS);
-        return TURN_STARTED;
+        engine_start(self->state, job, next->option, &where,
+                     home->is_blocked ? STARTED_BY_BACKFILL : STARTED_BY_MAIN_PASS);
     }
+    return refusal;
+}
+
+turn_result lanes_give_turn(lanes *self, lane *home, waiter *next, lane_consent *consents)
+{
+    const bitset *withheld = nodes_withheld_from(self, home, next, consents);
+    const reason refusal = try_start(self, home, next, withheld);
+    if (refusal == REASON_NONE)
+        return TURN_STARTED;
     if (withheld)
         lanes_look_for_obstacle(self, home, next);
     else
         note_refusal(self, home, next, refusal);
     return next->obstacle == REASON_NONE ? TURN_WAITS : TURN_SET_ASIDE;
+}
+
+/* Many jobs ask alike, and nodes that are too full for one stay so for all until something there comes free. */
+bool lanes_try_backfill(lanes *self, lane *home, waiter *next, lane_consent *consents)
+{
+    const demand *wanted = next->option->demand;
+    if (wanted->index >= self->hopeless_as_of->len)
+        g_array_set_size(self->hopeless_as_of, wanted->index + 1);
+    uint64_t *hopeless_as_of = &g_array_index(self->hopeless_as_of, uint64_t, wanted->index);
+    if (*hopeless_as_of >= home->last_release)
+        return false;
+
+    const bitset *withheld = nodes_withheld_from(self, home, next, consents);
+    if (withheld && bitset_contains_all(withheld, wanted->nodes))
+        return false;
+    const reason refusal = try_start(self, home, next, withheld);
+    if (refusal == REASON_RESOURCES &&
+        !placer_might_fit(self->placer, wanted, wanted->nodes, engine_vacancy(self->state)))
+        *hopeless_as_of = self->releases;
+    return refusal == REASON_NONE;
 }
 
 void lane_widen_after_refusal(const lane *self, waiter *refused)
