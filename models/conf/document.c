@@ -87,6 +87,10 @@ static bool check_unknown_key(option_scope scope, const conf_pair *pair, GError 
 
     const char *nearest = option_suggest(scope, pair->key);
     const option *elsewhere = option_find(IN_ANY_LINE, pair->key);
+    if (scope & IN_LIMIT_OWNER &&
+        conf_find_choice("MaxCPUs|MaxNodes|GrpCPUs|GrpNodes|GrpMem|GrpCPUMins", pair->key) >= 0)
+        return conf_fail(error, place, "write %s as a list of resources, as in MaxTRES=node=2 or GrpTRES=cpu=64",
+                         pair->key);
     if (elsewhere && elsewhere->scopes & IN_CLUSTER)
         return conf_fail(error, place, "%s is a setting of the cluster; give it a line of its own", pair->key);
     if (elsewhere && scope & IN_ANY_LINE)

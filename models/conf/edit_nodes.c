@@ -52,6 +52,15 @@ static bool has_key_for_nodes(const conf_line *edit)
     return false;
 }
 
+/* A count of CPUs that was written for the old sockets and cores would hide the new ones. */
+static void recount_cpus(document *self, conf_line *line, const conf_place *place)
+{
+    if (!conf_find(line, "CPUs") || !conf_find(line, "CoresPerSocket"))
+        return;
+    g_autofree char *cpus = g_strdup_printf("%" G_GINT64_FORMAT, MIN(node_shape_of(line).threads, INT32_MAX));
+    document_put(self, line, "CPUs", cpus, place);
+}
+
 bool reshape_nodes(document *self, node_set *nodes, const conf_line *edit, GError **error)
 {
     const bool recounts_cpus = conf_find(edit, "Sockets") || conf_find(edit, "SocketsPerBoard") ||
@@ -61,10 +70,10 @@ bool reshape_nodes(document *self, node_set *nodes, const conf_line *edit, GErro
         conf_line *line = split_line(self, lines->pdata[i], nodes);
         if (!line)
             continue;
-        if (recounts_cpus && !conf_find(edit, "CPUs") && (conf_find(line, "CoresPerSocket") || gives_cpus(edit)))
-            conf_drop(line, "CPUs");
         if (!merge_pairs(self, line, edit, error))
             return false;
+        if (recounts_cpus && !conf_find(edit, "CPUs"))
+            recount_cpus(self, line, &conf_head(edit)->place);
     }
     return true;
 }

@@ -169,7 +169,8 @@ static conf_line *find_or_add_pool(document *self, const conf_line *edit, GError
     conf_line *line = document_find(self, IN_POOL, conf_name(edit));
     if (line)
         return line;
-    if (!conf_find(edit, "Nodes") && !(conf_find(edit, "Count") && (like || gives_cpus(edit)))) {
+    const conf_pair *listed = conf_find(edit, "Nodes");
+    if (!(listed && listed->operation == ASSIGN) && !(conf_find(edit, "Count") && (like || gives_cpus(edit)))) {
         document_fail_unknown(self, IN_POOL, "pool", conf_name(edit), place, error);
         return NULL;
     }

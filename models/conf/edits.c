@@ -200,7 +200,8 @@ static bool check_new(const document *self, const conf_line *edit, GError **erro
         needed = NULL;
     }
     const bool removes = conf_find(edit, "Remove") && conf_flag(edit, "Remove");
-    if (!removes && (!needed || conf_find(edit, needed)))
+    const conf_pair *defining = needed ? conf_find(edit, needed) : NULL;
+    if (!removes && (!needed || (defining && defining->operation == ASSIGN)))
         return true;
 
     g_autoptr(GError) cause = NULL;

@@ -83,6 +83,7 @@ node_shape node_shape_of(const conf_line *line)
     return (node_shape){
         .cpus = cpus,
         .cpus_per_core = cpus != cores && cpus % threads == 0 ? threads : 1,
+        .threads = cores * threads,
         .memory = MAX(conf_number(line, "RealMemory") - conf_number(line, "MemSpecLimit"), 1),
     };
 }

@@ -6,9 +6,12 @@
 typedef GHashTable node_set; /* of listed_node */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(node_set, g_hash_table_unref)
 
+/* Over a copy of the members, in no order. The loop must run to its end. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `member` is declared */
 #define NODE_SET_FOR_EACH(member, set)                                                                                 \
     for (GList *list_ = g_hash_table_get_keys(set); list_; list_ = g_list_delete_link(list_, list_))                   \
-        for (listed_node *member = list_->data; member; (member) = NULL)
+        for (listed_node *member = list_->data; (member); (member) = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 node_set *node_set_new(void);
 
@@ -25,7 +28,8 @@ listed_node *document_add_node(document *self, const char *name, conf_line *line
 typedef struct node_shape {
     int64_t cpus;
     int64_t cpus_per_core;
-    int64_t memory; /* MiB that jobs can have */
+    int64_t threads; /* in all of its cores */
+    int64_t memory;  /* MiB that jobs can have */
 } node_shape;
 
 /* Of each node that a NodeName line defines. */

@@ -158,7 +158,8 @@ bool conf_parse_value(conf_pair *pair, GError **error)
         return hostlist_count(text, &pair->number, error);
     case TYPE_FLAG:
         pair->number = 1;
-        return !*text || fail(error, "it takes no value; to turn it off, drop it from its list with -=");
+        return !*text || conf_find_choice("1|YES|TRUE", text) >= 0 ||
+               fail(error, "it takes no value; to turn it off, drop it from its list with -=");
     case TYPE_YES_NO:
         return parse_choice("NO=0=FALSE=OFF=DOWN|YES=1=TRUE=ON=UP", text, &pair->number, error);
     case TYPE_CHOICE:

@@ -116,7 +116,7 @@ Test(collect, nothing_is_written_if_a_needed_command_fails)
 Test(collect, a_dry_run_or_a_folder_in_use_runs_no_command)
 {
     install(&as_collected, NULL);
-    g_autofree char *own = scratch_file("used/slurm.conf", "mine\n");
+    g_free(scratch_file("used/slurm.conf", "mine\n"));
     g_autoptr(program_run) dry = run_qwhatif("collect", "site", "--dry-run", NULL);
     g_autoptr(program_run) refused = run_qwhatif("collect", "used", NULL);
     g_autoptr(program_run) undated = run_qwhatif("collect", "site", "--from", "; id", NULL);

@@ -125,6 +125,10 @@ Test(overrides, a_slip_is_refused_with_what_was_meant)
     static const change cases[] = {
         {"PartitionName=debug MaxTme=3", "error: --set 'PartitionName=debug MaxTme=3': \ndid you mean MaxTime?"},
         {"PartitionName=debg MaxTime=3", "error: \nno partition 'debg'; did you mean debug?"},
+        {"PartitionName=debg Nodes+=n1", "error: \ndid you mean debug?"},
+        {"Pool=v10 Nodes+=n1", "error: \ndid you mean v100?"},
+        {"QOS=normal MaxNodes=2", "error: \nas in MaxTRES=node=2"},
+        {"SchedulerParameters=defer=no", "error: \ndrop it from its list with -="},
         {"PartitionName=debug MaxTime=", "error: \nis not a time limit"},
         {"PartitionName=debug MaxTime+=3", "error: \nMaxTime is no list"},
         {"PartitionName=debug Nodes+=v10", "error: \ndid you mean v100?"},

@@ -60,8 +60,8 @@ Test(site_files, a_table_reads_the_same_in_every_layout)
         "Name|Priority|MaxTRESPU|Flags|\r\n\r\nhigh|9|cpu=2,mem=1G|NoDecay|\r\n",
         "Our QOS\n\nflags;name;priority;Max TRES per_user\nNoDecay;high;9.0;cpu=2,mem=1G\n;;;\n",
         "\xEF\xBB\xBFName,Priority,MaxTRESPU,Flags\n\"high\",9,\"cpu=2,mem=1G\",NoDecay\n",
-        "  Name Priority    MaxTRESPU   Flags \n------ -------- ------------ ------- \n"
-        "  high        9 cpu=2,mem=1G NoDecay \n",
+        ("  Name Priority    MaxTRESPU   Flags \n------ -------- ------------ ------- \n"
+         "  high        9 cpu=2,mem=1G NoDecay \n"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         const site_case one = {SITE, NULL, "qos high priority=9 no_decay=1 user.cpu=2 user.mem=1024;\n!warning",
@@ -83,7 +83,9 @@ Test(site_files, tables_of_qos_associations_events_and_usage_are_known_by_their_
          "a|0.5|b|requeue,within|00:01:30|00:05:00|DenyOnLimit,NoReserve,OverPartQOS,PartitionTimeLimit,"
          "PartitionMaxNodes,PartitionMinNodes,RequiresReservation,UsageFactorSafe||||||||||\n"
          "b|||cluster||||1|2|3|4|5|6|cpu=7|cpu=8|cpu=9|cpu=10\n"},
-        {SITE, NULL, "account root/a shares=2;\nuser a/u;\nassumed: an account is directly under root\n!/other\nrows of other clusters are left out",
+        {SITE, NULL,
+         "account root/a shares=2;\nuser a/u;\nassumed: an account is directly under root\n!/other\nrows of other "
+         "clusters are left out",
          "shown.txt", "Cluster|Account|User|Share\nc|root||1\nc|a||2\nc|a|u|1\nd|other||1\n"},
         {SITE, "Account=a MaxJobs=7", "root/a user_jobs=7;\nuser a/u;\nuser a/v user_jobs=2;", "shown.txt",
          "Account|User|Share|MaxJobs\nroot||1|\na||1|5\na|u|1|5\na|v|1|2\n"},
