@@ -171,8 +171,8 @@ void request_shape(const cluster *site, const request *asked, node_range allowed
         wanted->memory = (memory_amount){MEMORY_PER_GPU, defaults->mem_per_gpu};
 
     const int32_t for_tasks = product(least_tasks(wanted), wanted->cpus_per_task);
-    /* Nodes that are too small for a one-node job are left out before runs of neighbours are formed. */
-    if (wanted->max_nodes == 1 && wanted->tasks > 1 && wanted->gpu_basis != GPUS_PER_JOB)
+    /* Nodes too small for a one-node job are left out before runs of neighbours are formed, unless it has GPUs. */
+    if (wanted->max_nodes == 1 && wanted->tasks > 1 && !wanted->gpus)
         wanted->min_cpus_per_node = MAX(wanted->min_cpus_per_node, for_tasks);
     const int32_t for_nodes = product(wanted->min_nodes, narrow(least_cpus_taken(wanted)));
     const int32_t for_gpus = product(least_gpus(wanted), wanted->cpus_per_gpu);

@@ -84,7 +84,7 @@ static reason barred_everywhere(const live_job *job)
     for (int32_t i = 0; i < job->option_count; i++)
         if (job->options[i].barred == REASON_NONE)
             return REASON_NONE;
-    return job->options[0].barred;
+    return job->options[job->option_count - 1].barred; /* squeue shows that of the last one tried */
 }
 
 void hand_to_policy(engine *self, live_job *job)

@@ -289,7 +289,7 @@ static void append_reservation(const replay *state, const live_job *job, GString
 
 static void append_partition_bar(const replay *state, const live_job *job, GString *out)
 {
-    const partition *queue = &state->site->partitions[job->options[0].demand->partition];
+    const partition *queue = &state->site->partitions[job->options[job->option_count - 1].demand->partition];
     if (job->why == REASON_PARTITION_TIME_LIMIT)
         g_string_append_printf(out, "Partition %s has MaxTime=%s.", queue->name, time_limit_text(queue->max_time).text);
     else if (job->why == REASON_PARTITION_NODE_LIMIT)
@@ -335,7 +335,7 @@ static void append_obstacle(const replay *state, const live_job *job, GString *o
     default:
         if (reason_is_limit(job->why))
             append_limit(state, job, out);
-        else if (job->options[0].barred == job->why)
+        else if (job->options[job->option_count - 1].barred == job->why)
             append_partition_bar(state, job, out);
     }
 }
