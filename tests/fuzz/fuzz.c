@@ -69,7 +69,9 @@ G_GNUC_UNUSED static void fuzz_swf(const char *text, size_t size)
 
 G_GNUC_UNUSED static void fuzz_job_list(const char *text, size_t size)
 {
-    workload_unref(read_as(job_list_read, WORKLOAD_JOB_LIST, text, size));
+    /* A few arrays of millions of tasks are within the limits, and rightly take gigabytes. */
+    if (!g_regex_match_simple("[0-9]-0*[1-9][0-9]{4,6}(?![0-9])", text, G_REGEX_RAW, 0))
+        workload_unref(read_as(job_list_read, WORKLOAD_JOB_LIST, text, size));
 }
 
 G_GNUC_UNUSED static void fuzz_sacct(const char *text, size_t size)
