@@ -5,6 +5,8 @@
 #include "sim/cli/warnings.h"
 #include "workloads/trace_writer.h"
 
+#include <libdeflate.h>
+
 struct trace_output {
     char *path;
     char *format;
@@ -38,11 +40,14 @@ const GOptionEntry *trace_output_table(const trace_output *self)
     return self->table;
 }
 
+static bool is_named(const trace_output *self, const char *ending)
+{
+    return self->path && g_str_has_suffix(self->path, ending);
+}
+
 bool trace_output_open(trace_output *self, GError **error)
 {
-    if (self->path && g_str_has_suffix(self->path, ".gz"))
-        return fail_usage(error, "traces are written as plain text; leave out -o and pipe the output through gzip");
-    self->is_swf = self->path && g_str_has_suffix(self->path, ".swf");
+    self->is_swf = is_named(self, ".swf") || is_named(self, ".swf.gz");
     if (!option_choice("format", self->format, (const char *[]){"jobs", "swf", NULL}, &self->is_swf, error))
         return false;
     self->file = staged_file_open(self->path, error);
@@ -54,10 +59,31 @@ bool trace_output_is_swf(const trace_output *self)
     return self->is_swf;
 }
 
+static void write_trace(const trace_output *self, const workload *jobs, FILE *out, notes *lost)
+{
+    (self->is_swf ? swf_write : job_list_write)(jobs, out, lost);
+}
+
+static void write_gzipped(const trace_output *self, const workload *jobs, FILE *out, notes *lost)
+{
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    FILE *plain = open_memstream(&text, &length);
+    struct libdeflate_compressor *packer = libdeflate_alloc_compressor(6);
+    g_assert(plain && packer);
+    write_trace(self, jobs, plain, lost);
+    if (fclose(plain) != 0)
+        g_error("out of memory");
+    const size_t room = libdeflate_gzip_compress_bound(packer, length);
+    g_autofree char *packed = g_malloc(room);
+    fwrite(packed, 1, libdeflate_gzip_compress(packer, text, length, packed, room), out);
+    libdeflate_free_compressor(packer);
+}
+
 bool trace_output_write(trace_output *self, const workload *jobs, GError **error)
 {
     g_autoptr(notes) lost = notes_new();
-    (self->is_swf ? swf_write : job_list_write)(jobs, staged_file_stream(self->file), lost);
+    (is_named(self, ".gz") ? write_gzipped : write_trace)(self, jobs, staged_file_stream(self->file), lost);
     print_warnings(jobs->notes);
     print_warnings(lost);
     return staged_file_commit(self->file, error);

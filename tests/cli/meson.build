@@ -4,4 +4,5 @@ suite_sources = files(
   'test_report.c',
   'test_teaching.c',
   'test_run.c',
+  'convert.c',
 )

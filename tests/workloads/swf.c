@@ -29,8 +29,8 @@ Test(swf, spreadsheets_and_other_writers_give_the_same_job)
         "   1    0   5   11   4  0.81 -1   4   60 -1 1 3 -1 -1 -1 -1 -1 -1",
         "1\t0\t5\t11\t4\t\t\t4\t60\t\t1\t3\t\t\t\t\t\t\r\n",
         "1 0.2 5.0 10.6 4 -1 -1 4 6e1 -1.0 1 3 -1 -1 -1 -1 -1 -1 {0,1} q;x 7\n",
-        "\357\273\277Job,Submit,Wait,Run,Procs,CPU,Mem,RP,RT,RM,Status,User,Group,Exe,Queue,Partition,After,Think\n"
-        "1,0,5,11,4,-1,-1,4,60,-1,1,3,-1,-1,-1,-1,-1,-1\n,,,,\n",
+        ("\357\273\277Job,Submit,Wait,Run,Procs,CPU,Mem,RP,RT,RM,Status,User,Group,Exe,Queue,Partition,After,Think\n"
+         "1,0,5,11,4,-1,-1,4,60,-1,1,3,-1,-1,-1,-1,-1,-1\n,,,,\n"),
         "sep=;\nOur jobs;;;\n\n\"1\";0;5;10,6;4;0,81;-1;4;60;-1;1;\"3\";-1;-1;-1;-1;-1;-1\n",
         "1, 0, 5, 11, 4, -1, -1, 4, 60, -1, 1, 3, -1, -1, -1, -1, -1, -1\n",
     };

@@ -44,7 +44,8 @@ static bool parse_spelling(const char *text, const char *day_format, sim_time *u
     for (size_t i = 0; rest && day.tm_year >= 70 && i < G_N_ELEMENTS(time_formats); i++) {
         struct tm moment = day;
         const char *end = strptime(rest + (*rest == ','), time_formats[i], &moment);
-        if (end && !*end && g_date_valid_dmy((GDateDay)day.tm_mday, day.tm_mon + 1, (GDateYear)(day.tm_year + 1900))) {
+        if (end && !*end &&
+            g_date_valid_dmy((GDateDay)day.tm_mday, (GDateMonth)(day.tm_mon + 1), (GDateYear)(day.tm_year + 1900))) {
             *unix_time = timegm(&moment);
             return true;
         }
