@@ -289,9 +289,10 @@ static void append_layout(survey *self, GString *conf)
 
 site_source *site_source_infer(const workload *jobs, GError **error)
 {
-    if (jobs->format != WORKLOAD_SACCT || jobs->job_count == 0) {
-        fail(error, "%s: no job in it says where it ran; name a site with --cluster, or a pool's size with --procs",
-             jobs->label);
+    if (jobs->job_count == 0)
+        return site_source_bare_pool(1, false);
+    if (jobs->format != WORKLOAD_SACCT) {
+        fail(error, "%s: only a sacct dump says where its jobs ran; name a site with --cluster", jobs->label);
         return NULL;
     }
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);

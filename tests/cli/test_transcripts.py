@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ["QWHATIF"]).resolve()
 LESSONS = ROOT / "docs/lessons"
-PAGES = [
+PAGES = [ROOT / "docs/workloads.md", 
     ROOT / "docs/report.md",
     *sorted(LESSONS.glob("*.md")),
 ]
