@@ -9,14 +9,21 @@
 #define SCAVENGERS_PART 0.04
 #define SMALL_TESTING_PARTITION_FILL 0.1
 
+enum {
+    FEW_JOBS_PER_USER = 3,
+};
+
 typedef struct node_claims {
     double ordinary;
     int32_t scavengers;
 } node_claims;
 
-static bool is_for_testing(const partition *queue)
+/* It takes only short jobs, or only a few at a time from each user. */
+static bool is_for_testing(const cluster *site, const partition *queue)
 {
-    return queue->max_time <= HOUR;
+    const limit_set *limits = queue->qos < 0 ? NULL : site->qos[queue->qos].limits;
+    const int64_t jobs_per_user = limits ? limits->count[LIMIT_JOBS_PER_USER] : NO_LIMIT;
+    return queue->max_time <= HOUR || (jobs_per_user != NO_LIMIT && jobs_per_user <= FEW_JOBS_PER_USER);
 }
 
 static bool can_be_preempted_by(const cluster *site, const partition *queue, const partition *other)
@@ -46,7 +53,7 @@ static double claim_of(const cluster *site, const partition *queue)
 {
     if (queue - site->partitions == site->default_partition)
         return DEFAULT_PARTITION_CLAIM;
-    return is_for_testing(queue) ? TESTING_CLAIM : 1;
+    return is_for_testing(site, queue) ? TESTING_CLAIM : 1;
 }
 
 static bool same_size(const node *a, const node *b)
@@ -76,7 +83,7 @@ static double part_of_node(const cluster *site, const segment *kind, const node_
         claim_of(site, kind->partition) / claims->ordinary * (claims->scavengers ? 1 - SCAVENGERS_PART : 1);
     /* A few nodes kept for tests are mostly idle: filling them would take more jobs than all the rest have. */
     const bool is_small = 20 * kind->partition->total.of[TRES_CPU] < site->total.of[TRES_CPU];
-    return is_for_testing(kind->partition) && is_small ? MIN(part, SMALL_TESTING_PARTITION_FILL) : part;
+    return is_for_testing(site, kind->partition) && is_small ? MIN(part, SMALL_TESTING_PARTITION_FILL) : part;
 }
 
 static segment describe_partition(const cluster *site, int32_t index, names *table, gsl_rng *random)
