@@ -14,6 +14,14 @@ static size_t total_bytes(const site_source *self)
     return total;
 }
 
+/* A site's text is kept in result files, which get passed around. */
+static bool sets_password(const char *line)
+{
+    line += strspn(line, " \t#");
+    g_autofree char *key = g_strndup(line, strcspn(line, "= \t"));
+    return conf_find_choice("AccountingStoragePass|DefaultStoragePass|JobCompPass", key) >= 0;
+}
+
 static bool add_from_disk(site_source *self, const char *name, const char *path, GError **error)
 {
     g_autoptr(line_reader) reader = line_reader_open(path, error);
@@ -29,7 +37,7 @@ static bool add_from_disk(site_source *self, const char *name, const char *path,
         if (taken + text->len + line.length > SITE_MAX_BYTES)
             return fail(error, "%s: the site's files are larger than %d MiB, which is the limit", path,
                         SITE_MAX_BYTES >> 20);
-        g_string_append_c(g_string_append_len(text, line.text, (gssize)line.length), '\n');
+        g_string_append_c(g_string_append(text, sets_password(line.text) ? "" : line.text), '\n');
     }
     site_source_add_file(self, name, text->str);
     return line_reader_finish(reader, error);

@@ -193,6 +193,13 @@ Test(site_files, a_site_that_cannot_be_gathered_is_refused_with_the_cause)
     expect_opened("campos", "error: \nno such file, folder or preset; the presets are campus");
 }
 
+Test(site_files, a_database_password_is_not_kept)
+{
+    g_autofree char *path = scratch_file("slurm.conf", " jobcomppass = secret\n#AccountingStoragePass=secret\n" SITE);
+    g_autoptr(site_source) source = site_source_open(path, NULL);
+    cr_expect_str_eq(site_source_find_file(source, "slurm.conf")->text, "\n\n" SITE);
+}
+
 static cluster *load(const char *path)
 {
     g_autoptr(GError) error = NULL;
