@@ -43,6 +43,6 @@ double cluster_billing(const cluster *self, int32_t partition_index, const tres_
 void cluster_sum_nodes(const cluster *self, const bitset *nodes, tres_amounts *total)
 {
     *total = (tres_amounts){{0}};
-    BITSET_FOR_EACH(i, nodes)
+    BITSET_FOR_EACH (i, nodes)
         add_span(self, &(node_span){i, 1, self->nodes[i].size}, total);
 }
