@@ -5,6 +5,7 @@ route *route_new(const char *name)
     const bounds any = {0, INT64_MAX};
     route *self = g_new(route, 1);
     *self = (route){.name = g_strdup(name),
+                    .salt = g_str_hash(name),
                     .cpus = any,
                     .time_limit = any,
                     .mem_per_cpu = any,
@@ -82,9 +83,9 @@ static uint64_t scramble(uint64_t bits)
     return bits ^ bits >> 31;
 }
 
-double route_draw(uint64_t seed, const job *row, uint32_t route_index)
+double route_draw(const route *self, uint64_t seed, const job *row)
 {
-    const uint64_t stream = scramble(seed + UINT64_C(0x9E3779B97F4A7C15) * (route_index + 1));
+    const uint64_t stream = scramble(seed + UINT64_C(0x9E3779B97F4A7C15) * self->salt);
     return (double)(scramble(stream ^ (uint64_t)row->id) >> 11) * 0x1p-53;
 }
 

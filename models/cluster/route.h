@@ -28,6 +28,7 @@ typedef enum route_placement {
 
 typedef struct route {
     char *name;
+    uint64_t salt; /* from the name, so that a rule draws the same lots whatever other rules there are */
     /* Conditions. A list is NULL when not set; its items may hold the wildcards * and ?. */
     bounds cpus;
     bounds time_limit;  /* a job with no limit is judged by its run time */
@@ -58,7 +59,7 @@ static inline bool route_suits_job(const route *self, int64_t time_limit, double
 }
 
 /* In [0, 1). A hash and not a stream, so a job goes the same way whatever other jobs there are. */
-double route_draw(uint64_t seed, const job *row, uint32_t route_index);
+double route_draw(const route *self, uint64_t seed, const job *row);
 
 /* Gives the request the rule's GPUs and placement. */
 void route_reshape(const route *self, request *asked);

@@ -89,7 +89,7 @@ static int16_t choose_route(const admission *self, const job *row)
     for (uint64_t left = self->routes[row->request]; left; left &= left - 1) {
         const uint32_t index = (uint32_t)__builtin_ctzll(left);
         const route *rule = g_ptr_array_index(self->site->routes, index);
-        const double draw = rule->share < 1 ? route_draw(options->seed, row, index) : 0;
+        const double draw = rule->share < 1 ? route_draw(rule, options->seed, row) : 0;
         if (route_suits_job(rule, by_run_time ? row->run_time : row->time_limit, draw))
             return (int16_t)index;
     }
@@ -293,6 +293,29 @@ static bool cut_down(admission *self, applicant who, admitted_job *verdict)
     return true;
 }
 
+/* A job that gave no limit is accepted anywhere, but a partition that is sure to cut it short has not taken it. */
+static bool outlasts_its_partitions(const admission *self, const applicant *who, const admitted_job *verdict)
+{
+    if (who->time_limit != NOT_GIVEN || self->run->options.raise_overruns)
+        return false;
+    for (const job_option *each = verdict->options; each < verdict->options + verdict->option_count; each++)
+        if (who->run_time <= self->site->partitions[each->demand->partition].max_time)
+            return false;
+    return true;
+}
+
+static void apply_unfit_rule(admission *self, applicant who, bool can_start, admitted_job *verdict)
+{
+    applicant trial = who;
+    if (outlasts_its_partitions(self, &who, verdict) && verdict->option_count > 0)
+        trial.time_limit = who.run_time;
+    else if (can_start)
+        return;
+    const bool reroutes = self->run->options.unfit == UNFIT_REROUTE;
+    if (!(reroutes ? reroute(self, trial, verdict) : cut_down(self, trial, verdict)))
+        fits(self, &who, verdict);
+}
+
 /* A limit is lifted after the partition has judged it, so that lifting never costs a job its place. */
 static void note_overrun(admission *self, admitted_job *verdict)
 {
@@ -313,12 +336,9 @@ void admission_judge(admission *self, job_index index, admitted_job *verdict)
     if (self->routes)
         who.key.route = choose_route(self, row);
 
-    const unfit_rule rule = self->run->options.unfit;
-    if (!fits(self, &who, verdict) && rule != UNFIT_REJECT) {
-        const bool mended = rule == UNFIT_REROUTE ? reroute(self, who, verdict) : cut_down(self, who, verdict);
-        if (!mended)
-            fits(self, &who, verdict);
-    }
+    const bool can_start = fits(self, &who, verdict);
+    if (self->run->options.unfit != UNFIT_REJECT)
+        apply_unfit_rule(self, who, can_start, verdict);
     if (!(verdict->flags & OUTCOME_SPLIT))
         note_overrun(self, verdict);
     for (uint32_t left = self->liberties; left; left &= left - 1)

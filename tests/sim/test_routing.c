@@ -67,9 +67,11 @@ static result *run_numbered(const cluster *site, int first, int last, uint64_t s
 
 Test(routing, a_share_depends_on_the_seed_and_the_job_alone)
 {
-    g_autoptr(cluster) site = cluster_of_site(SITE "#SIM Route=r Share=0.25 Partition=other\n", NULL);
+    static const char text[] = SITE "#SIM Route=r Share=0.25 Partition=other\n";
+    g_autoptr(cluster) site = cluster_of_site(text, NULL);
     g_autoptr(result) whole = run_numbered(site, 1, 2000, 1);
-    g_autoptr(result) later_half = run_numbered(site, 1001, 2000, 1);
+    g_autoptr(cluster) with_more_rules = cluster_of_site(text, "Route=first MinCPUs=2 Partition=other");
+    g_autoptr(result) later_half = run_numbered(with_more_rules, 1001, 2000, 1);
     g_autoptr(result) reseeded = run_numbered(site, 1, 2000, 2);
     int routed = 0, routed_twice = 0;
     for (int i = 0; i < 2000; i++) {
@@ -117,6 +119,7 @@ Test(unfit, rerouting_finds_a_partition_that_takes_the_job_as_it_is)
 {
     static const verdict_case cases[] = {
         {"900 u -t 20", "partition=other limit=1200 rerouted"},
+        {"900 u", "partition=other state=COMPLETED rerouted"},
         {"10 u -p gone -t 1", "partition=usual rerouted"},
         {"10 u -G 1 -t 1", "partition=other rerouted"},
         {SWF(40, 60, -1, -1, -1), "partition=other cpus=40 rerouted"},
@@ -146,6 +149,7 @@ Test(unfit, splitting_keeps_the_cpu_time)
 {
     static const verdict_case cases[] = {
         {"1500 u -n 2 -t 30", "attempts=3 limit=600 cpu_seconds=3000 state=COMPLETED split"},
+        {"1500 u", "attempts=3 cpu_seconds=1500 split"},
         {"60 u -n 96 -t 1", "attempts=3 cpus=32 cpu_seconds=5760 split"},
         {"1000 u -n 64 -t 20", "attempts=4 cpus=32 cpu_seconds=64000 split"},
         {"5000 u -t 20", "cpu_seconds=1200 overran split"},
