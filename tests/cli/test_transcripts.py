@@ -14,7 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ["QWHATIF"]).resolve()
 LESSONS = ROOT / "docs/lessons"
-PAGES = [ROOT / "docs/workloads.md", 
+PAGES = [
+    ROOT / "docs/workloads.md",
     ROOT / "docs/report.md",
     *sorted(LESSONS.glob("*.md")),
 ]
