@@ -1,3 +1,4 @@
+#include "analysis/result_file.h"
 #include "sim/policy/simulate.h"
 #include "tests/support/schedules.h"
 
@@ -55,4 +56,33 @@ Test(feedback, no_user_waits_for_ever_for_a_job_that_cannot_run)
     expect_submissions(site, "0 10 a -t60\n30 10 a\n", "0 20", "over the partition's limit");
     expect_submissions(site, "0 10 a --hold\n30 10 a\n", "0 20", "held");
     expect_submissions(site, "0 10 a -w n2\n30 10 a\n0 50 b\n", "0 70 0", "stuck until all else is done");
+}
+
+static result *stored(const char *name)
+{
+    g_autofree char *path = scratch_path(name);
+    result *run = result_file_read(path, NULL);
+    cr_assert(run, "%s", name);
+    return run;
+}
+
+Test(feedback, an_exported_run_gives_back_its_submit_times_and_half_the_cluster_delays_them)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) trace = g_string_new("; MaxProcs: 8\n");
+    for (int id = 1, submit = 0; id <= 400; id++, submit += 10 * g_rand_int_range(random, 0, 4)) {
+        const int run = 10 * g_rand_int_range(random, 0, 8), width = g_rand_int_range(random, 1, 5);
+        g_string_append_printf(trace, "%d %d -1 %d %d -1 -1 -1 60 -1 1 %d 1 -1 -1 -1 -1 -1\n", id, submit, run, width,
+                               g_rand_int_range(random, 1, 12));
+    }
+    g_free(scratch_file("open.swf", trace->str));
+    program_run_free(run_qwhatif("run", "--trace", "open.swf", "-o", "open.h5", NULL));
+    program_run_free(run_qwhatif("export", "open.h5", "--format", "swf", "-o", "log.swf", NULL));
+    program_run_free(run_qwhatif("run", "--trace", "log.swf", "--feedback", "-o", "same.h5", NULL));
+    program_run_free(run_qwhatif("run", "--trace", "log.swf", "--feedback", "--procs", "4", "-o", "half.h5", NULL));
+
+    g_autoptr(result) open = stored("open.h5"), same = stored("same.h5"), half = stored("half.h5");
+    g_autofree char *recorded = submissions_of(open), *replayed = submissions_of(same);
+    cr_expect_str_eq(replayed, recorded);
+    cr_expect_gt(half->outcomes[399].submit, open->outcomes[399].submit);
 }
