@@ -24,7 +24,7 @@ static bool choose(const run_options *options, choice *chosen, GError **error)
     if (textbook_policy_exists(name))
         return !options->order || (chosen->order = queue_order_parse(options->order, error));
 
-    chosen->is_slurm = g_ascii_strcasecmp(name, "slurm") == 0;
+    chosen->is_slurm = g_str_equal(name, "slurm");
     if (!chosen->is_slurm && !is_plugin_path(name))
         return fail_usage(error,
                           "unknown policy '%s'; choose slurm, fcfs, easy, conservative or replan, or give a plugin's "

@@ -39,7 +39,7 @@ typedef struct twin {
 
 #define FOR_EACH_ENTRY(each, self)                                                                                     \
     for (guint i_ = 0; i_ < (self)->queue->len; i_++)                                                                  \
-        for (entry *each = &g_array_index((self)->queue, entry, i_); (each) && (each)->job; (each) = NULL)
+        for (entry * (each) = &g_array_index((self)->queue, entry, i_); (each) && (each)->job; (each) = NULL)
 
 static bool is(const twin *self, const char *name)
 {

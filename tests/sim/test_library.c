@@ -15,8 +15,9 @@ static const char four_jobs[] = "; MaxProcs: 4\n"
 Test(library, exports_what_the_header_declares_and_nothing_else)
 {
     g_autofree char *path = source_path("sim/include/qwhatif.h"), *header = read_text(path);
-    g_autoptr(program_run) listing = run_command(
-        (const char *[]){"nm", "-D", "--defined-only", "--format=just-symbols", LIBRARY_FOLDER "/libqwhatif.so", NULL});
+    const char *library = LIBRARY_FOLDER "/libqwhatif.so";
+    g_autoptr(program_run) listing =
+        run_command((const char *[]){"nm", "-D", "--defined-only", "--format=just-symbols", library, NULL});
     cr_assert_eq(listing->status, 0, "%s", listing->err);
     g_auto(GStrv) symbols = g_strsplit(g_strchomp(listing->out), "\n", -1);
     for (char **symbol = symbols; *symbol; symbol++) {

@@ -36,17 +36,21 @@ static void index_from(job_queue *self, uint32_t position)
     }
 }
 
-void job_queue_add(job_queue *self, const waiter *newcomer)
+waiter *job_queue_extend(job_queue *self)
 {
     GROW(self->waiters, self->capacity, self->count + 1);
-    uint32_t at = self->count++;
-    for (; at > self->first && waiter_precedes(newcomer, &self->waiters[at - 1]); at--)
-        self->waiters[at] = self->waiters[at - 1];
-    self->waiters[at] = *newcomer;
-    if (at == self->index.count)
-        shape_index_append(&self->index, newcomer->size);
-    else
-        index_from(self, at);
+    return &self->waiters[self->count++];
+}
+
+void job_queue_settle(job_queue *self)
+{
+    uint32_t at = self->count - 1;
+    for (; at > self->first && waiter_precedes(&self->waiters[at], &self->waiters[at - 1]); at--) {
+        const waiter passed = self->waiters[at - 1];
+        self->waiters[at - 1] = self->waiters[at];
+        self->waiters[at] = passed;
+    }
+    index_from(self, at);
 }
 
 void job_queue_remove(job_queue *self, waiter *leaver)

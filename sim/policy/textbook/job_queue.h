@@ -1,5 +1,6 @@
 /* Waiting jobs in order: by score, lowest first, then by submit time, then as they stand in the workload.
- * A job that leaves makes a hole, so positions hold until the next job_queue_add, job_queue_tidy or job_queue_sort. */
+ * A job that leaves makes a hole, so positions hold until the next job_queue_extend, job_queue_tidy or job_queue_sort.
+ */
 #pragma once
 
 #include "sim/engine/live_job.h"
@@ -33,7 +34,10 @@ void job_queue_destroy(job_queue *self);
 
 bool waiter_precedes(const waiter *self, const waiter *other);
 
-void job_queue_add(job_queue *self, const waiter *newcomer);
+/* A job joins in two steps: fill in the new last place, then let it move up to where it belongs. */
+waiter *job_queue_extend(job_queue *self);
+void job_queue_settle(job_queue *self);
+
 void job_queue_remove(job_queue *self, waiter *leaver);
 /* Closes the holes if there are many. */
 void job_queue_tidy(job_queue *self);

@@ -19,7 +19,7 @@ static textbook_pass *pass_named(const char *name)
     } known[] = {
         {"fcfs", fcfs_pass}, {"easy", easy_pass}, {"conservative", conservative_pass}, {"replan", replan_pass}};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-        if (g_ascii_strcasecmp(known[i].name, name) == 0)
+        if (strcmp(known[i].name, name) == 0)
             return known[i].pass;
     return NULL;
 }
@@ -64,10 +64,12 @@ static void job_queued(void *state, live_job *job)
     for (const job_option *option = job->options; option < job->options + job->option_count; option++) {
         if (option->barred != REASON_NONE)
             continue;
-        waiter newcomer = waiter_for(job, option);
+        job_queue *queue = &lanes_home_of(&self->machine, job, option)->queue;
+        waiter *newcomer = job_queue_extend(queue);
+        *newcomer = waiter_for(job, option);
         if (self->order)
-            newcomer.score = score_of(self, &newcomer, NULL);
-        job_queue_add(&lanes_home_of(&self->machine, job, option)->queue, &newcomer);
+            newcomer->score = score_of(self, newcomer, NULL);
+        job_queue_settle(queue);
     }
 }
 
