@@ -147,7 +147,8 @@ static void append_shortage(const replay *state, const live_job *job, GString *o
         g_string_append_c(out, '.');
         return;
     }
-    g_string_append_printf(out, " on the nodes of %s that suit it", state->site->partitions[wanted->partition].name);
+    g_string_append_printf(out, " on the nodes that suit it in partition %s",
+                           state->site->partitions[wanted->partition].name);
     const char *joint = ":";
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i].nodes == 0)
@@ -194,7 +195,7 @@ static void append_jobs_ahead(const replay *state, const live_job *job, GString 
         append_shortage(state, job, out);
         return;
     }
-    g_string_append_printf(out, "Ahead of it for %s: ", state->site->partitions[own->demand->partition].name);
+    g_string_append_printf(out, "Ahead of it for partition %s: ", state->site->partitions[own->demand->partition].name);
     append_jobs(state->stored, ahead, out);
     g_string_append_c(out, '.');
 }
@@ -278,7 +279,9 @@ static void append_reservation(const replay *state, const live_job *job, GString
     bitset_assign(state->scratch_nodes, option->demand->nodes);
     reservations_restrict(state->site, engine_epoch(state->engine), job->reservation,
                           (time_window){state->now, state->now + option->time_limit}, state->scratch_nodes, &cause);
-    if (cause < 0)
+    if (cause < 0 && bitset_contains_all(engine_nodes_up(state->engine), option->demand->nodes))
+        append_jobs_ahead(state, job, out); /* the nodes were withdrawn for them */
+    else if (cause < 0)
         append_shortage(state, job, out);
     else if (cause == job->reservation)
         g_string_append_printf(out, "Its reservation, %s, is not open.", state->site->reservations[cause].name);
@@ -305,7 +308,7 @@ static void append_obstacle(const replay *state, const live_job *job, GString *o
 
     switch (job->why) {
     case REASON_NONE:
-        g_string_append(out, "No pass of the scheduler had come to it yet.");
+        g_string_append(out, "No pass of the scheduler had given it a reason yet.");
         break;
     case REASON_RESOURCES:
         append_shortage(state, job, out);

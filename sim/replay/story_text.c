@@ -163,7 +163,7 @@ static void add_start(const timeline *self, const attempt *row)
     if (size.gpus > 0)
         g_string_append_printf(text, ", %s GPU%s", count_text(size.gpus).text, size.gpus == 1 ? "" : "s");
     if (!run->cluster->is_bare_pool) {
-        g_string_append_printf(text, " in %s on ", run->cluster->partitions[row->partition].name);
+        g_string_append_printf(text, " in partition %s on ", run->cluster->partitions[row->partition].name);
         cluster_append_spans(run->cluster, &run->spans[row->first_span], row->span_count, text);
     }
     append_victims(run, row, row->eligible, text);

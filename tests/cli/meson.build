@@ -1,4 +1,5 @@
 suite_sources = files(
+  'test_replay.c',
   'test_collect.c',
   'test_init.c',
   'test_report.c',

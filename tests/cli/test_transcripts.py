@@ -16,6 +16,7 @@ PROGRAM = Path(os.environ["QWHATIF"]).resolve()
 LESSONS = ROOT / "docs/lessons"
 PAGES = [
     ROOT / "docs/workloads.md",
+    ROOT / "docs/explain.md",
     ROOT / "docs/report.md",
     *sorted(LESSONS.glob("*.md")),
 ]

@@ -5,6 +5,7 @@ suite_sources = files(
   'test_causes.c',
   'test_gates.c',
   'test_ledger.c',
+  'test_moment.c',
   'test_snapshots.c',
   'test_fair_share.c',
   'test_recipe.c',

@@ -236,7 +236,8 @@ static void compare_priority_row(const priority_settings *rules, GStrv real, GSt
         FAIRSHARE = 7,
         TRES = 12
     };
-    const double age_noise = 1 + 2 * (double)rules->weight_age / (double)rules->max_age;
+    /* Under a limit on accruing, an age counts from another job's start. */
+    const double age_noise = 1 + MOST_SECONDS_AHEAD * (double)rules->weight_age / (double)rules->max_age;
     const double share_noise =
         rules->no_fair_tree || rules->depth_oblivious ? 0.02 * (double)rules->weight_fair_share : 0;
     const double noise[TRES] = {[PRIORITY] = age_noise + share_noise, [AGE] = age_noise, [FAIRSHARE] = share_noise};
