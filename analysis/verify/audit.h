@@ -42,11 +42,13 @@ static inline const char *text_of(const audit *self, name_id id)
     return names_text(self->run->workload->names, id);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared
 #define FOR_EACH_SPAN(span, run, each)                                                                                 \
     for (const node_span *span = &(run)->spans[(each)->first_span];                                                    \
          (span) < &(run)->spans[(each)->first_span + (each)->span_count]; (span)++)
 #define FOR_EACH_NODE(n, span)                                                                                         \
     for (int32_t n = (span)->first_node; (n) < (span)->first_node + (span)->node_count; (n)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Calls `change` with +1 at each start and -1 at each end, in order of time, ends first within a second. */
 typedef void holding_change(audit *self, const attempt *each, int32_t sign, void *context);

@@ -10,12 +10,19 @@ enum {
     DEEPEST_CONSTRAINT = 32,
 };
 
+static char take_joiner(const char **at)
+{
+    const char joiner = **at;
+    *at += joiner != '\0';
+    return joiner;
+}
+
 /* Reads terms up to a closing bracket or the end, left to right. Where features are counted, as in [a*2&b*1], each
  * node needs only one of them. */
 static bool satisfies(const cluster *site, int32_t n, const char **at, bool counted, int32_t depth)
 {
     bool so_far = false;
-    for (char joiner = '|'; joiner && !strchr(")]", joiner); joiner = **at ? *(*at)++ : '\0') {
+    for (char joiner = '|'; joiner && !strchr(")]", joiner); joiner = take_joiner(at)) {
         bool term = false;
         if (**at && strchr("([", **at) && depth < DEEPEST_CONSTRAINT) {
             ++*at;

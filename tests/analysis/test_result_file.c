@@ -4,6 +4,7 @@
 #include "analysis/summary.h"
 #include "analysis/verify/verify.h"
 #include "sim/policy/simulate.h"
+#include "tests/support/random_site.h"
 #include "tests/support/results.h"
 
 static GBytes *written(const result *run, const char *name)
@@ -105,15 +106,15 @@ Test(result_file, a_flipped_bit_is_refused_or_changes_nothing)
 {
     g_autoptr(result) run = eventful_run();
     gsize size = 0;
-    g_autofree char *bytes = g_bytes_unref_to_data(written(run, "run.h5"), &size);
+    g_autofree uint8_t *bytes = g_bytes_unref_to_data(written(run, "run.h5"), &size);
     g_autofree char *path = scratch_path("run.h5");
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int refusals = 0;
     for (int trial = 0; trial < 40; trial++) {
         const int32_t at = g_rand_int_range(random, 0, (int32_t)size);
-        bytes[at] ^= (char)(1 << trial % 7);
-        cr_assert(g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-        bytes[at] ^= (char)(1 << trial % 7);
+        bytes[at] ^= 1U << trial % 8;
+        cr_assert(g_file_set_contents_full(path, (char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+        bytes[at] ^= 1U << trial % 8;
         g_autoptr(GError) error = NULL;
         g_autoptr(result) copy = result_file_read(path, &error);
         if (copy)
@@ -163,4 +164,30 @@ Test(result_file, a_file_of_format_1_opens_whole)
     cr_expect_eq(run->cluster->pools[cluster_find_pool(run->cluster, "fast")].speed, 2);
     g_autoptr(result) replay = simulate(run->cluster, run->workload, &run->options, NULL, NULL);
     cr_expect(replay && verify_result(replay, NULL));
+}
+
+static run_options varied_options(uint32_t seed)
+{
+    static const char *const policies[] = {"slurm", "easy", "conservative", "fcfs", "replan"};
+    run_options options = run_options_default();
+    options.policy = policies[seed % G_N_ELEMENTS(policies)];
+    options.unfit = (unfit_rule)(seed % 4);
+    options.raise_overruns = seed % 3 == 0;
+    options.feedback = seed % 7 == 0;
+    options.seed = seed;
+    return options;
+}
+
+Test(result_file, a_random_run_verifies_and_replays_from_its_file)
+{
+    for (uint32_t seed = 1; seed <= 12; seed++) {
+        g_autoptr(random_case) inputs = random_case_new(seed, 60);
+        const run_options options = varied_options(seed);
+        g_autoptr(result) run = simulate(inputs->site, inputs->jobs, &options, NULL, NULL);
+        g_autoptr(result) copy = read_back(run);
+        g_autoptr(GError) error = NULL;
+        cr_expect(verify_result(copy, &error), "seed %u: %s", seed, error ? error->message : "");
+        g_autoptr(result) replay = simulate(copy->cluster, copy->workload, &copy->options, NULL, NULL);
+        expect_same_csv(run, replay);
+    }
 }
