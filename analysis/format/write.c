@@ -45,22 +45,21 @@ static void fill_attempts(void *context, uint32_t first, uint32_t count, void *r
 /* The file has each attempt's spans in turn, wherever they are in memory. */
 typedef struct span_cursor {
     const result *run;
-    const attempt *owner;
-    uint32_t taken;
+    uint32_t attempt;
+    uint32_t first_row; /* of that attempt */
 } span_cursor;
 
 static void fill_spans(void *context, uint32_t first, uint32_t count, void *rows)
 {
-    span_cursor *cursor = context;
-    const result *run = cursor->run;
-    const attempt *owner = first ? cursor->owner : run->attempts;
-    uint32_t taken = first ? cursor->taken : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        for (; taken == owner->span_count; taken = 0)
-            owner++;
-        ((node_span *)rows)[i] = run->spans[owner->first_span + taken++];
+    span_cursor *kept = context;
+    const result *run = kept->run;
+    span_cursor at = first < kept->first_row ? (span_cursor){.run = run} : *kept;
+    for (uint32_t row = first; row < first + count; row++) {
+        while (row - at.first_row >= run->attempts[at.attempt].span_count)
+            at.first_row += run->attempts[at.attempt++].span_count;
+        ((node_span *)rows)[row - first] = run->spans[run->attempts[at.attempt].first_span + row - at.first_row];
     }
-    *cursor = (span_cursor){run, owner, taken};
+    *kept = at;
 }
 
 static void write_spans(store *file, const result *run)

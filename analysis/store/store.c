@@ -7,6 +7,8 @@
 
 enum {
     KIND_SIZE = 16,
+    ALIGNMENT = 1 << 16,
+    SMALLEST_ALIGNED = 4 * ALIGNMENT,
 };
 
 bool store_ok(const store *self)
@@ -171,6 +173,8 @@ static handle access_properties(void)
     /* A file never changes once it has its name, and many cluster file systems have no locks. */
     H5Pset_file_locking(properties, false, true);
     H5Pset_sieve_buf_size(properties, 0);
+    /* Writes of whole, aligned pages cost the kernel half as much. */
+    H5Pset_alignment(properties, SMALLEST_ALIGNED, ALIGNMENT);
     return properties;
 }
 

@@ -70,7 +70,7 @@ typedef struct table_layout {
     const column *columns; /* ending with a NULL name */
 } table_layout;
 
-/* Large tables pass through in blocks of rows, in order. A source may be asked to begin again from row 0. */
+/* Large tables pass through in blocks of rows. A sink gets them once, in order; a source may be asked for any. */
 typedef void row_source(void *context, uint32_t first, uint32_t count, void *rows);
 /* Members that are no column are zero. */
 typedef void row_sink(void *context, uint32_t first, uint32_t count, const void *rows);

@@ -5,8 +5,10 @@
 #include <string.h>
 
 enum {
-    BLOCK_ROWS = 256,  /* stay in the nearest cache while their columns are taken out */
-    BATCH_ROWS = 8192, /* of a column, in one write */
+    BLOCK_ROWS = 256,   /* stay in the nearest cache while their columns are taken out */
+    BATCH_ROWS = 16384, /* of a column, in one write */
+    SAMPLE_ROWS = 4096, /* that suggest the forms */
+    LONG_TABLE_ROWS = 1 << 19,
     TILE_ROWS = 16,
 };
 
@@ -166,10 +168,10 @@ static void write_block(const writer *self, uint32_t first, uint32_t count)
     }
 }
 
-/* Goes through the rows up to `end`, and writes the columns that are due. */
-static void go_through(const writer *self, uint32_t end)
+/* Goes through the rows in [begin, end), and writes the columns that are due. */
+static void go_through(const writer *self, uint32_t begin, uint32_t end)
 {
-    for (uint32_t first = 0; first < end && store_ok(self->file); first += BLOCK_ROWS) {
+    for (uint32_t first = begin; first < end && store_ok(self->file); first += BLOCK_ROWS) {
         const uint32_t count = MIN(BLOCK_ROWS, end - first);
         self->source(self->context, first, count, self->rows);
         survey(self, first, count);
@@ -189,9 +191,11 @@ void store_write_table(store *self, const table_layout *layout, uint32_t row_cou
         drafts[c] = (draft){.path = column_path(layout, c), .dataset = H5I_INVALID_HID, .form = FORM_CONSTANT};
 
     store_add_group(self, layout->path);
-    go_through(&table, MIN(row_count, BATCH_ROWS));
+    go_through(&table, 0, MIN(row_count, SAMPLE_ROWS));
+    if (row_count > LONG_TABLE_ROWS) /* times and ids grow, and here a second pass would be dear */
+        go_through(&table, row_count - BLOCK_ROWS, row_count);
     while (reform_columns(&table))
-        go_through(&table, row_count);
+        go_through(&table, 0, row_count);
 
     for (uint32_t c = 0; c < columns; c++) {
         if (drafts[c].form == FORM_CONSTANT)

@@ -7,6 +7,12 @@
 #include "tests/support/random_site.h"
 #include "tests/support/results.h"
 
+/* HDF5 itself leaks the header of an object whose checksum is wrong. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libhdf5";
+}
+
 static GBytes *written(const result *run, const char *name)
 {
     g_autofree char *path = scratch_path(name);

@@ -73,7 +73,7 @@ class ResultFiles(unittest.TestCase):
             self.assertIn(f"`{column}`", MANUAL)
 
     def test_columns_that_change_only_late_in_a_long_table_are_whole(self):
-        rows = [(i, i, 1, 1) for i in range(1, 10000)] + [(2**40, 2**33, 2, 5), (7, 2**33, 9, 1)]
+        rows = [(i, i, 1, 1) for i in range(1, 20000)] + [(2**40, 2**33, 2, 5), (7, 2**33, 9, 1)]
         Path("log.swf").write_text("".join(f"{id} {submit} -1 {run} {width} -1 -1 -1 9 -1 1 1 1 -1 -1 -1 -1 -1\n"
                                            for id, submit, width, run in rows))
         for name in ("run.h5", "again.h5"):
