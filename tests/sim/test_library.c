@@ -113,3 +113,35 @@ Test(library, the_python_example_gives_each_users_wait)
     cr_expect_eq(failed->status, 1);
     expect_contains(failed->err, "absent.txt");
 }
+
+typedef struct shared_inputs {
+    qw_site *site;
+    qw_workload *jobs;
+} shared_inputs;
+
+static gpointer run_on_campus(gpointer data)
+{
+    const shared_inputs *inputs = data;
+    return qw_run(inputs->site, inputs->jobs, (const char *[]){"--set=PartitionName=debug MaxTime=30", NULL}, NULL);
+}
+
+Test(library, threads_that_share_a_site_and_a_workload_save_the_bytes_that_the_program_does)
+{
+    g_autofree char *trace = scratch_file("four.swf", four_jobs);
+    g_autofree char *ours = scratch_path("library.h5"), *programs = scratch_path("program.h5");
+    program_run_free(run_qwhatif("run", "--cluster", "campus", "--trace", trace, "--set",
+                                 "PartitionName=debug MaxTime=30", "-o", programs, NULL));
+    shared_inputs inputs = {qw_site_load("campus", NULL), qw_workload_load(trace, NULL)};
+    GThread *threads[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        threads[i] = g_thread_new("run", run_on_campus, &inputs);
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+        qw_result *run = g_thread_join(threads[i]);
+        cr_assert(qw_result_save(run, ours, NULL));
+        qw_result_free(run);
+        g_autoptr(program_run) comparison = run_command((const char *[]){"cmp", ours, programs, NULL});
+        cr_expect_eq(comparison->status, 0, "%s", comparison->out);
+    }
+    qw_workload_free(inputs.jobs);
+    qw_site_free(inputs.site);
+}
