@@ -31,4 +31,5 @@ typedef struct demand {
     tres_amounts requested;  /* Slurm's ReqTRES, which priority and limits see before nodes are chosen */
     int32_t least_cpus;      /* no allocation has fewer */
     int32_t least_cpus_held; /* the same, with whole nodes counted for an exclusive job */
+    int32_t trial_cpus;      /* what it would get of an idle cluster; 0 if it would not fit, or gave a range of nodes */
 } demand;

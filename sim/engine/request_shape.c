@@ -163,6 +163,8 @@ void request_shape(const cluster *site, const request *asked, node_range allowed
     settle_gpus(asked, defaults, wanted);
     wanted->memory = stated_memory(site, asked, defaults);
     count_requested(site, wanted);
+    if (!asked->min_nodes)
+        wanted->requested.of[TRES_NODE] = MAX(wanted->min_nodes, allowed.least);
 
     narrow_nodes(site, allowed, wanted);
     if (defaults->max_memory.basis == MEMORY_PER_CPU && defaults->max_memory.mib > 0)

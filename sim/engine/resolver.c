@@ -215,10 +215,15 @@ static void set_nodes(resolver *self, const request *asked, demand *wanted)
     wanted->alternative_count = (int32_t)count;
 }
 
-static bool fits(resolver *self, const demand *wanted)
+static bool fits(resolver *self, demand *wanted)
 {
     placement chosen;
-    return placer_choose(self->placer, wanted, wanted->nodes, NULL, &chosen);
+    if (!placer_choose(self->placer, wanted, wanted->nodes, NULL, &chosen))
+        return false;
+    wanted->trial_cpus = 0;
+    for (uint32_t i = 0; i < chosen.span_count && !wanted->wants_most_nodes; i++)
+        wanted->trial_cpus += chosen.spans[i].node_count * chosen.spans[i].each.cpus;
+    return true;
 }
 
 /* Whether the nodes of `scratch` could run the job if they were idle. Leaves it those that are not down for good. */

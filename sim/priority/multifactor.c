@@ -64,7 +64,7 @@ static double job_size_factor(const multifactor *self, const priority_inputs *jo
     const double all_nodes = (double)MAX(self->site->node_count, 1);
     const double all_cpus = (double)MAX(self->site->total.of[TRES_CPU], 1);
     const double nodes = (double)job->requested->of[TRES_NODE];
-    const double cpus = (double)job->requested->of[TRES_CPU];
+    const double cpus = (double)(job->trial_cpus ? job->trial_cpus : job->requested->of[TRES_CPU]);
     double factor = 0;
 
     if (self->rules->small_relative_to_time) {

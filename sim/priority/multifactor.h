@@ -10,6 +10,9 @@ void multifactor_free(multifactor *self); /* accepts NULL */
 
 typedef struct priority_inputs {
     const tres_amounts *requested;
+    /* Job size counts these, if not 0, in place of the CPUs requested. Slurm does so from a job's first recalculation
+     * on; we do from its submission, so that the term stays fixed. */
+    int32_t trial_cpus;
     int32_t partition;
     int32_t qos;
     int32_t association;

@@ -4,6 +4,7 @@ static priority_inputs inputs_of(const live_job *job, const job_option *option)
 {
     return (priority_inputs){
         .requested = &option->demand->requested,
+        .trial_cpus = option->demand->trial_cpus,
         .partition = option->demand->partition,
         .qos = job->qos,
         .association = job->association,

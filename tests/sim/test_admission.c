@@ -147,6 +147,14 @@ Test(admission, an_overrun_is_cut_or_raised_and_marked_either_way)
     expect_verdicts(site, &options, raised);
 }
 
+Test(admission, job_size_counts_the_cpus_that_a_job_would_get)
+{
+    g_autoptr(cluster) site =
+        cluster_of_site(SITE "AccountingStorageType=accounting_storage/slurmdbd\n", "PriorityWeightJobSize=10000");
+    g_autoptr(result) run = run_jobs(site, "0 100 u -w n1 -c 8\n10 50 u -w n1 -c 7\n20 50 u -w n1 --exclusive\n", NULL);
+    cr_expect_lt(result_first_attempt(run, 2)->start, result_first_attempt(run, 1)->start);
+}
+
 Test(admission, a_bare_pool_counts_only_processors)
 {
     static const verdict_case cases[] = {

@@ -65,6 +65,7 @@ double ranking_fixed_part(const ranking *self, const live_job *job, const job_op
         return FIRST_BASIC_PRIORITY - job->ordinal - job->nice;
     const priority_inputs inputs = {
         .requested = &option->demand->requested,
+        .trial_cpus = option->demand->trial_cpus,
         .partition = option->demand->partition,
         .qos = job->qos,
         .association = job->association,
