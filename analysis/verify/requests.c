@@ -14,6 +14,8 @@ static char take_joiner(const char **at)
 {
     const char joiner = **at;
     *at += joiner != '\0';
+    if (**at == '\0') /* Slurm overlooks one at the very end */
+        return '\0';
     return joiner;
 }
 
@@ -80,7 +82,8 @@ static void check_nodes(audit *self, const attempt *each, const node_sets *featu
     const bitset *suitable = node_set(self, features, asked->constraint);
     const bitset *excluded = node_set(self, hosts, asked->excluded_nodes);
     const bitset *required = node_set(self, hosts, asked->required_nodes);
-    int32_t missing = required ? bitset_count(required) : 0;
+    /* With fewer tasks than named nodes, Slurm takes a node for each task. */
+    int32_t missing = required ? MIN(bitset_count(required), asked->tasks ? asked->tasks : INT32_MAX) : 0;
     FOR_EACH_SPAN (span, self->run, each) {
         FOR_EACH_NODE (n, span) {
             const char *name = self->site->nodes[n].name;
@@ -91,6 +94,9 @@ static void check_nodes(audit *self, const attempt *each, const node_sets *featu
                 violation(self, RULE, each->job, each->start, "starts on node %s, which it excluded", name);
             if (asked->flags & REQUEST_EXCLUSIVE && span->each.cpus < self->site->nodes[n].size.cpus)
                 violation(self, RULE, each->job, each->start, "gets only a part of node %s, though exclusive", name);
+            /* Slurm promises only that the node has --mincpus, not that the job gets them all. */
+            if (self->site->nodes[n].size.cpus < asked->min_cpus_per_node)
+                violation(self, RULE, each->job, each->start, "starts on node %s, which is below its --mincpus", name);
             missing -= required && bitset_has(required, n);
         }
     }
@@ -126,7 +132,6 @@ static void check_amounts(audit *self, const attempt *each)
     require(self, each, got.cpus, cpus, "CPUs");
     if (self->site->is_bare_pool)
         return;
-    require(self, each, got.cpus, got.nodes * asked->min_cpus_per_node, "CPUs");
     require(self, each, got.nodes, asked->tasks ? MIN(asked->min_nodes, asked->tasks) : asked->min_nodes, "nodes");
     if (asked->max_nodes && got.nodes > MAX(asked->max_nodes, asked->min_nodes))
         violation(self, RULE, each->job, each->start, "is spread over more than its %d nodes", asked->max_nodes);

@@ -1,5 +1,7 @@
 #include "analysis/verify/verify.h"
+#include "models/conf/site.h"
 #include "tests/support/results.h"
+#include "workloads/trace.h"
 
 /* A legal run, and a forgery of it: another site, other jobs, or an edit of the schedule. */
 typedef struct forgery {
@@ -121,6 +123,28 @@ Test(verify, a_run_with_a_little_of_everything_passes)
     cr_expect(verify_result(run, &error), "%s", error ? error->message : "");
 }
 
+Test(verify, what_real_slurm_does_is_legal)
+{
+    g_autofree char *recordings = source_path("tests/recordings");
+    g_autoptr(GDir) listing = g_dir_open(recordings, 0, NULL);
+    int checked = 0;
+    for (const char *name; (name = g_dir_read_name(listing));) {
+        g_autofree char *folder = g_build_filename(recordings, name, NULL);
+        g_autofree char *job_list = g_build_filename(folder, "jobs.txt", NULL);
+        if (!g_file_test(job_list, G_FILE_TEST_EXISTS))
+            continue;
+        g_autoptr(site_source) source = site_source_open(folder, NULL);
+        site_source_add_override(source, "SlurmVersion=22.05");
+        g_autoptr(cluster) site = cluster_from_source(source, NULL);
+        g_autoptr(workload) jobs = trace_read(job_list, NULL, NULL);
+        g_autoptr(result) run = run_under(site, jobs, "slurm", NULL);
+        g_autoptr(GError) error = NULL;
+        cr_expect(verify_result(run, &error), "%s: %s", name, error ? error->message : "");
+        checked++;
+    }
+    cr_expect_geq(checked, 50);
+}
+
 Test(verify, every_job_is_accounted_for)
 {
     static const forgery cases[] = {
@@ -191,6 +215,7 @@ Test(verify, a_job_keeps_to_its_partition_and_its_request)
         {"request:*1 nodes and needs 2", ONE, .forged_jobs = "100 100 bob -n 2 -N 2 -t 2\n"},
         {"request:*200 MiB and needs 300", ONE, .forged_jobs = "100 100 bob -n 2 -t 2 --mem=300\n"},
         {"request:*GPUs and needs 1", ONE, .forged_jobs = "100 100 bob -n 2 -t 2 -G 1\n"},
+        {"request:*below its --mincpus", ONE, .forged_jobs = "100 100 bob -n 2 -t 2 --mincpus=5\n"},
         {"request:*which it excluded", ONE, .forged_jobs = "100 100 bob -n 2 -t 2 -x a1\n"},
         {"request:*without all of the nodes a2", ONE, .forged_jobs = "100 100 bob -n 2 -t 2 -w a2\n"},
         {"request:*though exclusive", ONE, .forged_jobs = "100 100 bob -n 2 -t 2 --exclusive\n"},
