@@ -123,7 +123,7 @@ Test(verify, a_run_with_a_little_of_everything_passes)
     cr_expect(verify_result(run, &error), "%s", error ? error->message : "");
 }
 
-Test(verify, what_real_slurm_does_is_legal)
+Test(verify, a_run_of_each_recorded_scenario_passes)
 {
     g_autofree char *recordings = source_path("tests/recordings");
     g_autoptr(GDir) listing = g_dir_open(recordings, 0, NULL);
