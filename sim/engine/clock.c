@@ -27,7 +27,7 @@ static sim_time next_end(engine *self)
 
 static void end_due_jobs(engine *self)
 {
-    while (next_end(self) <= self->now) {
+    while (timers_next(&self->ends) <= self->now && next_end(self) <= self->now) {
         job_record *record = record_at(self, timers_take_first(&self->ends).subject);
         end_attempt(self, record, record->end_state);
     }

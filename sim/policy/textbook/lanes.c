@@ -88,17 +88,17 @@ static int32_t planned_duration(int32_t time_limit)
     return MAX(time_limit, 1);
 }
 
-waiter waiter_for(live_job *job, const job_option *option)
+void waiter_init(waiter *self, live_job *job, const job_option *option)
 {
     const int32_t width = MAX(option->demand->least_cpus, 1);
-    return (waiter){.job = job,
-                    .option = option,
-                    .submit = job->submit,
-                    .index = job->index,
-                    .size = {width, planned_duration(option->time_limit)},
-                    .planned_width = width,
-                    .reserved = SIM_NEVER,
-                    .is_new = true};
+    *self = (waiter){.job = job,
+                     .option = option,
+                     .submit = job->submit,
+                     .index = job->index,
+                     .size = {width, planned_duration(option->time_limit)},
+                     .planned_width = width,
+                     .reserved = SIM_NEVER,
+                     .is_new = true};
 }
 
 static int64_t cpus_within(const lane *counted, placement where)
@@ -111,12 +111,12 @@ static int64_t cpus_within(const lane *counted, placement where)
 
 static void count_running(lanes *self, const live_job *job, int64_t sign)
 {
-    const placement where = engine_placement_of(self->state, job);
     const sim_time end = job->start + planned_duration(job->time_limit);
     const GPtrArray *overlapping = lane_of(self, job, job->demand)->overlapping;
     for (guint i = 0; i < overlapping->len; i++) {
         lane *counted = overlapping->pdata[i];
-        const int64_t cpus = sign * cpus_within(counted, where);
+        const int64_t cpus =
+            sign * (counted->has_every_node ? job->cpus : cpus_within(counted, engine_placement_of(self->state, job)));
         counted->idle_cpus -= cpus;
         if (cpus < 0)
             counted->last_release = ++self->releases;
@@ -148,6 +148,7 @@ static void empty_lane(lanes *self, lane *emptied)
     emptied->last_release = ++self->releases;
     bitset_assign(emptied->nodes_up, emptied->nodes);
     bitset_intersect(emptied->nodes_up, engine_nodes_up(self->state));
+    emptied->has_every_node = bitset_count(emptied->nodes_up) == self->site->node_count;
     emptied->idle_cpus = 0;
     BITSET_FOR_EACH (member, emptied->nodes_up)
         emptied->idle_cpus += self->site->nodes[member].size.cpus;

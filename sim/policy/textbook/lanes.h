@@ -10,6 +10,7 @@
 typedef struct lane {
     const bitset *nodes;
     bitset *nodes_up;
+    bool has_every_node; /* of the cluster, and all are up */
     int64_t tier;
     bool is_reservation;
     /* The lanes that share nodes with this one, itself first. */
@@ -58,7 +59,7 @@ void lanes_count_start(lanes *self, live_job *job);
 void lanes_count_stop(lanes *self, const live_job *job);
 
 /* With a score of 0. */
-waiter waiter_for(live_job *job, const job_option *option);
+void waiter_init(waiter *self, live_job *job, const job_option *option);
 lane *lanes_home_of(const lanes *self, const live_job *job, const job_option *option);
 
 /* A walk visits the waiting jobs of all lanes in queue order. It ends with NULL. */

@@ -66,7 +66,7 @@ static void job_queued(void *state, live_job *job)
             continue;
         job_queue *queue = &lanes_home_of(&self->machine, job, option)->queue;
         waiter *newcomer = job_queue_extend(queue);
-        *newcomer = waiter_for(job, option);
+        waiter_init(newcomer, job, option);
         if (self->order)
             newcomer->score = score_of(self, newcomer, NULL);
         job_queue_settle(queue);
@@ -94,10 +94,22 @@ static void nodes_changed(void *state)
     lanes_recount(&self->machine);
 }
 
+static bool any_job_waits(const lanes *machine)
+{
+    for (int32_t i = 0; i < machine->count; i++)
+        if (machine->all[i].queue.count > 0)
+            return true;
+    return false;
+}
+
 static bool schedule(void *state, GError **error G_GNUC_UNUSED)
 {
     textbook *self = state;
     lanes *machine = &self->machine;
+    if (!any_job_waits(machine)) {
+        machine->plans_loosened = false;
+        return true;
+    }
     lanes_advance(machine);
     for (int32_t i = 0; i < machine->count && scores_change(self); i++)
         rank_afresh(self, &machine->all[i].queue);
