@@ -69,7 +69,8 @@ static bool read_name(parser *self, const option *which, const char *value, GErr
 static bool read_hosts(parser *self, const option *which, const char *value, GError **error)
 {
     int64_t count = 0;
-    return hostlist_count(value, &count, error) && read_name(self, which, value, error);
+    const char *kept = names_text(self->input->jobs->names, intern(self, value)); /* mending UTF-8 lengthens it */
+    return hostlist_count(kept, &count, error) && read_name(self, which, kept, error);
 }
 
 static bool read_count(parser *self, const option *which, const char *value, GError **error)

@@ -94,3 +94,11 @@ Test(job_list, a_mistake_is_an_error_with_its_line)
         cr_expect(g_str_has_prefix(refusal, "t:2: ") && strstr(refusal, cases[i][1]), "%s", refusal);
     }
 }
+
+Test(job_list, a_host_name_is_measured_after_its_stray_bytes_are_replaced)
+{
+    g_autofree char *host = g_strnfill(100, '\377');
+    g_autofree char *text = g_strconcat("0 1 a -x ", host, NULL);
+    g_autofree char *refusal = trace_refusal(text, false);
+    expect_contains(refusal, "is longer than 255 characters");
+}
