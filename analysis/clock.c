@@ -11,8 +11,12 @@ short_text clock_elapsed_text(sim_time seconds)
 {
     short_text out;
     const sim_time size = ABS(seconds);
-    const int length = g_snprintf(out.text, sizeof out.text, "%s%" G_GINT64_FORMAT ":%02d", seconds < 0 ? "-" : "",
-                                  size / HOUR, (int)(size % HOUR / MINUTE));
+    const char *sign = seconds < 0 ? "-" : "";
+    const int minutes = (int)(size % HOUR / MINUTE);
+    const int length = size / DAY < 3
+                           ? g_snprintf(out.text, sizeof out.text, "%s%d:%02d", sign, (int)(size / HOUR), minutes)
+                           : g_snprintf(out.text, sizeof out.text, "%s%" G_GINT64_FORMAT " d %02d:%02d", sign,
+                                        size / DAY, (int)(size % DAY / HOUR), minutes);
     if (size % MINUTE)
         g_snprintf(out.text + length, sizeof out.text - (size_t)length, ":%02d", (int)(size % MINUTE));
     return out;

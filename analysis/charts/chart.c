@@ -11,7 +11,7 @@ const char *chart_color_code(chart_color color)
 {
     static const char *const codes[] = {
         [COLOR_NEXT] = "#0072b2",   [COLOR_BLUE] = "#0072b2", [COLOR_ORANGE] = "#e69f00", [COLOR_GREEN] = "#009e73",
-        [COLOR_PURPLE] = "#cc79a7", [COLOR_SKY] = "#56b4e9",  [COLOR_RED] = "#d55e00",    [COLOR_YELLOW] = "#f0e442",
+        [COLOR_PURPLE] = "#cc79a7", [COLOR_SKY] = "#56b4e9",  [COLOR_RED] = "#d55e00",    [COLOR_YELLOW] = "#ddcc33",
         [COLOR_BLACK] = "#333333",  [COLOR_GREY] = "#b4bac1",
     };
     static const char *const ramp[] = {"#d7e8f4", "#9cc8e5", "#4f9bcb", "#f7d87f", "#eb9b34", "#c1491b", "#5e1a0d"};

@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(chart, chart_free)
 void chart_set_note(chart *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void chart_write_svg(const chart *self, double width, GString *out);
 
-/* Okabe and Ito's colours, which colour-blind readers can tell apart. */
+/* Okabe and Ito's colours, with a darker yellow, which colour-blind readers can tell apart. */
 typedef enum chart_color {
     COLOR_NEXT, /* by the series' position */
     COLOR_BLUE,

@@ -13,7 +13,7 @@ typedef struct row_frame {
 } row_frame;
 
 enum {
-    ROW_GAP = 9,
+    ROW_GAP = 10,
     VALUE_ROOM = 44,
 };
 
@@ -93,8 +93,8 @@ static double paint_rows(const chart *self, double top, double width, GString *o
 
     for (int32_t row = 0; row < self->row_count; row++) {
         const double row_top = frame.area.top + row * frame.row_height;
-        svg_clipped_text(out, (point){frame.area.left - 8, row_top + frame.row_height / 2 + 4}, ANCHOR_END,
-                         frame.area.left - 8 - CHART_MARGIN, self->rows[row]);
+        svg_row_name(out, (point){frame.area.left - 8, row_top + frame.row_height / 2},
+                     frame.area.left - 8 - CHART_MARGIN, self->rows[row]);
         box lane = {.top = row_top + ROW_GAP / 2.0, .height = frame.lane_height - 1};
         for (guint i = 0; i < self->series->len; i++) {
             const chart_series *series = chart_series_at(self, i);

@@ -62,7 +62,8 @@ short_text chart_value_text(chart_unit unit, double value)
     const multiple of = multiple_for(unit, fabs(value));
     const double shown = fabs(value / of.size);
     if (shown >= 999.5)
-        return multiple_text(of, round(value / of.size) * of.size, 15);
+        return unit != AXIS_PERCENT && of.size == 1 ? count_text(llround(value))
+                                                    : multiple_text(of, round(value / of.size) * of.size, 15);
     if (shown > 0 && shown < (unit == AXIS_PERCENT ? 0.1 : 0.001))
         return unit == AXIS_PERCENT ? (short_text){"≈0%"} : (short_text){"≈0"};
     return multiple_text(of, value, unit == AXIS_PERCENT && shown < 99.5 ? 2 : 3);

@@ -74,13 +74,28 @@ void svg_clipped_text(GString *out, point at, text_anchor anchor, double room, c
     svg_text(out, at, anchor, TEXT_PLAIN, clipped);
 }
 
+/* The last space at which `text` can be broken so that its first line fits; NULL if it fits whole or has none. */
+static const char *line_break(const char *text, double room, text_style style)
+{
+    const char *end = end_of_fit(text, room, style);
+    return *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
+}
+
+void svg_row_name(GString *out, point at, double room, const char *text)
+{
+    const char *space = line_break(text, room, TEXT_PLAIN);
+    if (space) {
+        g_autofree char *first_line = g_strndup(text, (size_t)(space - text));
+        svg_text(out, (point){at.x, at.y - 2}, ANCHOR_END, TEXT_PLAIN, first_line);
+    }
+    svg_clipped_text(out, (point){at.x, at.y + (space ? 10 : 4)}, ANCHOR_END, room, space ? space + 1 : text);
+}
+
 double svg_paragraph(GString *out, point at, double room, text_style style, const char *text)
 {
     while (*text) {
-        const char *end = end_of_fit(text, room, style);
-        const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
-        if (space)
-            end = space;
+        const char *space = line_break(text, room, style);
+        const char *end = space ? space : end_of_fit(text, room, style);
         g_autofree char *line = g_strndup(text, (size_t)(end - text));
         at.y += styles[style].size + 4;
         svg_text(out, at, ANCHOR_START, style, line);

@@ -42,6 +42,8 @@ double svg_text_width(const char *text, text_style style);
 void svg_text(GString *out, point at, text_anchor anchor, text_style style, const char *text);
 /* Ends with an ellipsis if it is wider than `room`. */
 void svg_clipped_text(GString *out, point at, text_anchor anchor, double room, const char *text);
+/* Ends at `at.x`, about the height `at.y`: on two lines if it is wider than `room`, and then clipped. */
+void svg_row_name(GString *out, point at, double room, const char *text);
 /* Breaks between words to stay within `room`, starting below at.y. Returns the y below the last line. */
 double svg_paragraph(GString *out, point at, double room, text_style style, const char *text);
 

@@ -126,8 +126,8 @@ static void add_key_figures(const report *self)
     const figures *all = &self->metrics.overall;
     page_add_key_figure(self->page, "jobs started", count_text(self->metrics.started).text);
     page_add_key_figure(self->page, "mean wait", span_text(all->wait.mean).text);
-    page_add_key_figure(self->page, "95th percentile wait", span_text(all->wait.p95).text);
-    page_add_key_figure(self->page, "bounded slowdown", chart_value_text(AXIS_NUMBER, all->bounded_slowdown).text);
+    page_add_key_figure(self->page, "95th pct. wait", span_text(all->wait.p95).text);
+    page_add_key_figure(self->page, "mean slowdown", chart_value_text(AXIS_NUMBER, all->bounded_slowdown).text);
     page_add_key_figure(self->page, "cores in use", percent_text(all->utilization.cpu).text);
     if (isnan(all->utilization.gpu))
         page_add_key_figure(self->page, "makespan", span_text(self->metrics.makespan).text);

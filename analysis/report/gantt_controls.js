@@ -75,10 +75,12 @@
     } else {
       const [, , digits] = schedule.load.rows.find(([top, cores]) => holdsCore({ top, bottom: top + cores }));
       const level = digits[Math.min(Math.floor((time / schedule.length) * digits.length), digits.length - 1)];
-      lines.push(`About ${Math.round((level * 100) / 9)}% of cores in use`, clockText(time));
+      lines.push(`About ${Math.round((level * 100) / 9)}% of these cores in use`, clockText(time));
     }
-    for (const { start, end, reservation } of closures.filter(isNear(0)))
-      lines.push(`${reservation === null ? "Outage" : `Reservation ${reservation}`}, ${clockText(start)} to ${clockText(end)}`);
+    for (const { start, end, reservation } of closures.filter(isNear(0))) {
+      const what = reservation === null ? "Outage" : `Reservation ${reservation}`;
+      lines.push(`${what}, ${clockText(start)} to ${clockText(end)}`);
+    }
     const node = !schedule.isBarePool && pool.named.find(holdsCore);
     return lines.length && node ? [...lines, `Here: node ${node.name}`] : lines;
   };
@@ -109,11 +111,16 @@
   });
   ganttSvg.addEventListener("lostpointercapture", () => (grip = null));
   ganttSvg.addEventListener("mouseleave", () => (tip.hidden = true));
-  addEventListener("scroll", () => (tip.hidden = true));
+  let scrolledAt = -Infinity;
+  addEventListener("scroll", (event) => {
+    tip.hidden = true;
+    scrolledAt = event.timeStamp;
+  });
   ganttSvg.addEventListener("dblclick", (event) => zoomTime(2, timeAt(pointOf(event).x)));
   ganttSvg.addEventListener("wheel", (event) => {
     const turn = event.shiftKey ? event.deltaY || event.deltaX : event.deltaY;
-    // With nothing left to zoom out of, the wheel goes back to scrolling the page.
+    // The wheel goes on scrolling the page if it was doing so, or if there is nothing left to zoom out of.
+    if (event.timeStamp - scrolledAt < 300) return;
     if (turn === 0 || (turn > 0 && !event.shiftKey && view.until - view.from >= schedule.length)) return;
     event.preventDefault();
     const factor = 2 ** (-clamp(turn, -150, 150) / 240);

@@ -45,15 +45,18 @@ for (const pool of schedule.pools) {
     pool.named.push({ name: pool.nodes[i], top, bottom: top + pool.nodes[i + 1] });
 }
 
-/** Colours for the values of a field, the most common first. Those for which no colour is left have none.
+/** Colours for the values of a field. The first goes to the value that covers most of the chart and the others to the
+ * most common; those for which none is left have none.
  * @param {string} field
  * @returns {Map<string, string|undefined>} */
 function colorsFor(field) {
-  const weights = new Map();
-  for (const each of attempts) weights.set(each[field], (weights.get(each[field]) ?? 0) + 1);
-  const values = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
-  if (field === "startedBy") values.sort().reverse();
-  return new Map(values.map((value, i) => [value, schedule.colors[i]]));
+  const ranked = (/** @type {Function} */ weigh) => {
+    const sums = new Map();
+    for (const each of attempts) sums.set(each[field], (sums.get(each[field]) ?? 0) + weigh(each));
+    return [...sums.keys()].sort((a, b) => sums.get(b) - sums.get(a));
+  };
+  const values = new Set([...ranked((each) => each.cores * (each.end - each.start)).slice(0, 1), ...ranked(() => 1)]);
+  return new Map([...values].map((value, i) => [value, schedule.colors[i]]));
 }
 
 /** @param {number} count
@@ -96,8 +99,12 @@ function tickText(time, step) {
  * @param {number} until
  * @param {number} room how many there is space for */
 function timeTicks(from, until, room) {
-  const steps = [1, 5, 10, 30, ...[1, 2, 5, 10, 15, 30].map((n) => n * MINUTE), ...[1, 2, 3, 6, 12].map((n) => n * HOUR),
-    ...[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000].map((n) => n * DAY)];
+  const steps = [
+    ...[1, 5, 10, 30],
+    ...[1, 2, 5, 10, 15, 30].map((n) => n * MINUTE),
+    ...[1, 2, 3, 6, 12].map((n) => n * HOUR),
+    ...[1, 2, 5, 10, 20, 50, 100, 200, 500, 1000].map((n) => n * DAY),
+  ];
   const least = (until - from) / room;
   const step = steps.find((each) => each >= least) ?? Math.ceil(least / DAY) * DAY;
   const ticks = [];

@@ -4,13 +4,19 @@
 
 const INK = "#1f2933";
 const FAINT = "#59636e";
+const ALERT = "#d55e00";
 const OTHER_COLOR = "#b4bac1";
-const LOAD_SHADES = ["#fff", "#e8f1f9", "#d0e2f2", "#b3d3e9", "#8dbfdf", "#63a8d3", "#3f8ec4", "#2272b5", "#0b559f", "#083a7a"];
+const LOAD_SHADES = [
+  "#f5f7f9", "#e3eef8", "#d0e2f2", "#b3d3e9", "#8dbfdf", "#63a8d3", "#3f8ec4", "#2272b5", "#0b559f", "#083a7a",
+];
 const PREEMPTED = "url(#preempted)";
 const POOL_HEADER = 22;
 
 const ganttFigure = document.getElementById("gantt");
 const ganttSvg = ganttFigure.querySelector("svg");
+
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = "12px Helvetica,Arial,sans-serif";
 
 const view = {
   from: 0,
@@ -34,7 +40,7 @@ const yOf = (/** @type {number} */ pool, /** @type {number} */ core) =>
   frame.bands[pool].top + (core - schedule.pools[pool].top) * frame.bands[pool].perCore;
 const clamp = (/** @type {number} */ value, /** @type {number} */ low, /** @type {number} */ high) =>
   Math.max(low, Math.min(high, value));
-const textWidth = (/** @type {string} */ text) => text.length * 6.4;
+const textWidth = (/** @type {string} */ text) => ruler.measureText(text).width;
 const clipped = (/** @type {string} */ text, /** @type {number} */ most) =>
   (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
@@ -54,7 +60,8 @@ function svgText(x, y, text, attributes = "") {
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
 const svgRect = (/** @type {Box} */ { x, y, width, height }, /** @type {string} */ attributes) =>
-  `<rect x="${x.toFixed(1)}" y="${y.toFixed(1)}" width="${width.toFixed(1)}" height="${height.toFixed(1)}" ${attributes}/>`;
+  `<rect x="${x.toFixed(1)}" y="${y.toFixed(1)}" width="${width.toFixed(1)}" height="${height.toFixed(1)}" ` +
+  `${attributes}/>`;
 const outline = (/** @type {Box} */ { x, y, width, height }) =>
   `M${x.toFixed(1)} ${y.toFixed(2)}h${width.toFixed(2)}v${height.toFixed(2)}H${x.toFixed(1)}z`;
 
@@ -108,7 +115,7 @@ function legendEntries() {
     if (view.moment) entries.push(["#cfe3f0", "time left of the limit"]);
   } else {
     entries.push(...[0, 3, 6, 9].map((level) => [LOAD_SHADES[level], `${Math.round((level * 100) / 9)}%`]));
-    if (schedule.load.preemptions.length) entries.push(["#d55e00", "preemptions"]);
+    if (schedule.load.preemptions.length) entries.push([ALERT, "preemptions"]);
   }
   if (closures.some((each) => each.reservation !== null)) entries.push(["url(#reserved)", "reserved"]);
   if (closures.some((each) => each.reservation === null)) entries.push(["url(#outage)", "outage"]);
@@ -129,7 +136,7 @@ function drawHeading(out) {
     if (x + 19 + textWidth(meaning) > frame.width) [x, y] = [4, y + 19];
     out.push(svgRect({ x, y: y - 10, width: 12, height: 12 }, `fill="${fill}" stroke="${FAINT}" stroke-width=".4"`));
     out.push(svgText(x + 17, y, meaning));
-    x += 28 + textWidth(meaning);
+    x += 30 + textWidth(meaning);
   }
   out.push(svgText(4, (y += 21), schedule.isBarePool ? "Core" : "Node"));
   return y - 15;
@@ -144,10 +151,10 @@ function rowLabels(index) {
     const stride = Math.ceil((band.height / pool.nodeCount >= 13 ? 13 : 34) / (band.height / pool.nodeCount));
     return pool.named.filter((_, i) => i % stride === 0);
   }
-  const stride = 2 ** Math.max(0, Math.ceil(Math.log2(18 / band.perCore)));
+  const stride = 2 ** Math.max(0, Math.ceil(Math.log2((band.perCore < 14 ? 28 : 14) / band.perCore)));
   const first = Math.max(0, Math.floor((frame.top - band.top) / band.perCore / stride) * stride);
   const labels = [];
-  for (let core = first; core < pool.cores && yOf(index, core) < frame.bottom; core += stride)
+  for (let core = first + stride - 1; core < pool.cores && yOf(index, core) < frame.bottom; core += stride)
     labels.push({ name: String(core + 1), top: core, bottom: core + 1 });
   return labels;
 }
@@ -159,8 +166,9 @@ function drawPools(out) {
     const whole = boxOf({ pool: index, top: pool.top, bottom: pool.top + pool.cores }, view.from, view.until);
     if (whole) out.push(svgRect(whole, 'fill="#f5f7f9"'));
     const size = schedule.isBarePool ? counted(pool.cores, "core") : counted(pool.nodeCount, "node");
-    if (isInFrame(frame.bands[index].top - 6))
-      out.push(svgText(frame.left, frame.bands[index].top - 6, schedule.isBarePool ? size : `Pool ${clipped(pool.name, 24)}, ${size}`, 'font-weight="bold"'));
+    const heading = schedule.isBarePool ? size : `Pool ${clipped(pool.name, 24)}, ${size}`;
+    const baseline = frame.bands[index].top - 6;
+    if (isInFrame(baseline)) out.push(svgText(frame.left, baseline, heading, 'font-weight="bold"'));
     for (const row of rowLabels(index)) {
       const [top, bottom] = [yOf(index, row.top), yOf(index, row.bottom)];
       const y = Math.max((top + bottom) / 2, frame.bands[index].top + 5) + 4;
@@ -185,9 +193,10 @@ function largeBlock(job, box, [color, hatch], past) {
   if (past) shapes += svgRect(past, `fill="${color}" ${edge}`);
   if (hatch) shapes += svgRect(box, `fill="${hatch}"`);
 
+  if (box.height < 13) return shapes;
   const width = textWidth(job.id) + 6;
-  if (box.height < 13 || box.width < width) return shapes;
-  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  if (box.width < width + 4) return shapes;
+  const [x, y] = [box.x + 3 + width / 2, box.y + box.height / 2];
   if (past || hatch) shapes += svgRect({ x: x - width / 2, y: y - 6.5, width, height: 13 }, 'fill="#fff" rx="3"');
   const isOnDark = color === schedule.colors[0] && !past && !hatch;
   return shapes + svgText(x, y + 4, job.id, `text-anchor="middle" ${isOnDark ? 'fill="#fff"' : ""}`);
@@ -231,11 +240,12 @@ function drawLoad(out) {
       if (box) paths[level] += outline(box);
     }
   }
-  out.push(...paths.map((path, level) => `<path d="${path}" fill="${LOAD_SHADES[level]}" shape-rendering="crispEdges"/>`));
+  paths.forEach((path, i) => out.push(`<path d="${path}" fill="${LOAD_SHADES[i]}" shape-rendering="crispEdges"/>`));
   for (const [top, digits] of schedule.load.preemptions) {
     const [block] = readBlocks([top, 1]);
     const boxes = runsOf(digits).map(({ start, end }) => boxOf(block, start, end)).filter(Boolean);
-    out.push(`<path d="${boxes.map((box) => outline({ ...box, y: box.y - 3, height: 3 })).join("")}" fill="#d55e00"/>`);
+    const marks = boxes.map((box) => outline({ ...box, y: box.y - 3, height: 3 }));
+    out.push(`<path d="${marks.join("")}" fill="${ALERT}"/>`);
   }
 }
 
@@ -256,12 +266,14 @@ function drawMoment(out) {
   const rule = (/** @type {number} */ time, /** @type {string} */ look) =>
     `<path d="M${xOf(time).toFixed(1)} ${frame.top + POOL_HEADER}V${frame.bottom}" ${look}/>`;
   [...new Set(plans.map((plan) => plan.start))].filter(isInView).sort((a, b) => a - b).forEach((start, i) => {
-    const label = `plan: ${clipped(plans.filter((plan) => plan.start === start).map((plan) => plan.id).join(", "), 16)}`;
+    const ids = plans.filter((plan) => plan.start === start).map((plan) => plan.id);
+    const label = `${ids.length > 1 ? "jobs" : "job"} ${clipped(ids.join(", "), 16)} planned`;
     const x = Math.min(xOf(start) + 4, frame.right - textWidth(label));
     out.push(rule(start, `stroke="${INK}" stroke-dasharray="4 3"`));
-    out.push(svgText(x, frame.top + POOL_HEADER + 13 + 14 * (i % 8), label, 'stroke="#fff" stroke-width="3" paint-order="stroke"'));
+    const y = frame.top + POOL_HEADER + 13 + 14 * (i % 8);
+    out.push(svgText(x, y, label, 'stroke="#fff" stroke-width="3" paint-order="stroke"'));
   });
-  if (isInView(now)) out.push(rule(now, 'stroke="#d55e00" stroke-width="2"'));
+  if (isInView(now)) out.push(rule(now, `stroke="${ALERT}" stroke-width="2"`));
 }
 
 /** @param {string[]} out */
@@ -284,7 +296,8 @@ function drawTimeAxis(out) {
 /** @param {string} id
  * @param {string} content */
 function pattern(id, content) {
-  return `<pattern id="${id}" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">${content}</pattern>`;
+  const tile = 'width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"';
+  return `<pattern id="${id}" ${tile}>${content}</pattern>`;
 }
 
 function drawGantt() {
@@ -293,7 +306,7 @@ function drawGantt() {
     '<rect width="100%" height="100%" fill="#fff"/><defs>',
     pattern("preempted", `<rect width="1.3" height="5" fill="${INK}"/>`),
     pattern("reserved", `<circle cx="2.5" cy="2.5" r="1" fill="${FAINT}"/>`),
-    pattern("outage", `<rect width="5" height="5" fill="${INK}" opacity=".5"/><path d="M0 2.5h5M2.5 0v5" stroke="${INK}"/>`),
+    pattern("outage", `<path d="M0 2.5h5M2.5 0v5" stroke="${INK}" stroke-width="1.8"/>`),
     "</defs>",
   ];
   layOutRows(drawHeading(out));
@@ -303,6 +316,7 @@ function drawGantt() {
   if (view.moment) drawMoment(out);
   drawTimeAxis(out);
 
+  document.getElementById("gantt-color").disabled = !showsJobs();
   const height = frame.bottom + 42;
   ganttSvg.setAttribute("viewBox", `0 0 ${frame.width} ${height}`);
   ganttSvg.setAttribute("width", String(frame.width));

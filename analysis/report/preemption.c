@@ -42,17 +42,17 @@ static void add_hours(const report *self, const GPtrArray *at_risk, const char *
         rows[i] = group->name;
         gained[i] = group->figures.useful_cpu_hours;
         lost[i] = group->figures.lost_cpu_hours;
-        page_add_paragraph(self->page,
-                           "Jobs in %s gained %s core-hours of useful work, and lost %s. They were preempted %s time%s.",
-                           group->name, chart_value_text(AXIS_NUMBER, gained[i]).text,
-                           chart_value_text(AXIS_NUMBER, lost[i]).text,
-                           count_text((int64_t)group->figures.preemptions).text, plural(group->figures.preemptions));
+        page_add_paragraph(
+            self->page, "Jobs in %s gained %s core-hours of useful work, and lost %s. They were preempted %s time%s.",
+            group->name, chart_value_text(AXIS_NUMBER, gained[i]).text, chart_value_text(AXIS_NUMBER, lost[i]).text,
+            count_text((int64_t)group->figures.preemptions).text, plural(group->figures.preemptions));
     }
     const int32_t count = (int32_t)at_risk->len;
     chart *bars = chart_new_rows("Hours gained and lost by preemptible jobs", row_label, rows, count,
                                  (chart_axis){.label = "Core-hours"});
     chart_add(bars, &(chart_series){.name = "gained", .mark = MARK_BARS, .count = count, .values = gained});
-    chart_add(bars, &(chart_series){.name = "lost", .mark = MARK_BARS, .color = COLOR_RED, .count = count, .values = lost});
+    chart_add(bars,
+              &(chart_series){.name = "lost", .mark = MARK_BARS, .color = COLOR_RED, .count = count, .values = lost});
     page_add_chart(self->page, bars);
 }
 
@@ -75,14 +75,14 @@ static void add_delays(const report *self)
         has_any |= preempted;
     }
     if (has_any)
-        page_add_chart(self->page, wait_boxes_chart(boxes, "Delay to the jobs that preempted",
-                                                    "From eligible to start", "had to preempt", "did not"));
+        page_add_chart(self->page, wait_boxes_chart(boxes, "Delay to the jobs that preempted", "From eligible to start",
+                                                    "had to preempt", "did not"));
 }
 
 void report_add_preemption(const report *self)
 {
     const cluster *site = self->run->cluster;
-    if (site->settings.preempt.type == PREEMPT_NONE)
+    if (site->settings.preempt.type == PREEMPT_NONE || strcmp(self->run->options.policy, "slurm") != 0)
         return;
     const bool by_qos = site->settings.preempt.type == PREEMPT_BY_QOS;
     g_autoptr(GArray) groups = by_qos ? metrics_by(self->run, BY_QOS) : g_array_ref(self->partitions);

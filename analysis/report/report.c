@@ -30,6 +30,15 @@ double report_wait_of(const report *self, job_index index)
     return first && submit >= self->metrics.window.start ? (double)(first->start - submit) : NAN;
 }
 
+short_text span_text(double seconds)
+{
+    short_text out = chart_value_text(AXIS_DURATION, seconds);
+    g_autoptr(GString) text = g_string_new(out.text);
+    g_string_replace(text, " ", "\u00a0", 0);
+    g_strlcpy(out.text, text->str, sizeof out.text);
+    return out;
+}
+
 static int heavier_first(const void *first, const void *second, void *weights)
 {
     const double left = ((const double *)weights)[*(const int32_t *)first];
@@ -52,9 +61,9 @@ static page *titled_page(const result *run)
     const cluster *site = run->cluster;
     g_autofree char *policy = g_path_get_basename(run->options.policy);
     g_autofree char *title = g_strdup_printf("%s under %s", site->is_bare_pool ? "One pool" : site->name, policy);
-    g_autofree char *size = site->is_bare_pool
-                                ? g_strdup_printf("%s processors", count_text(site->total.of[TRES_CPU]).text)
-                                : g_strdup_printf("%s node%s", count_text(site->node_count).text, plural(site->node_count));
+    g_autofree char *size =
+        site->is_bare_pool ? g_strdup_printf("%s processors", count_text(site->total.of[TRES_CPU]).text)
+                           : g_strdup_printf("%s node%s", count_text(site->node_count).text, plural(site->node_count));
     g_autofree char *subtitle = g_strdup_printf("A simulation on %s. Workload: %s.", size, run->workload->label);
     return page_new(title, subtitle);
 }

@@ -1,4 +1,5 @@
-/* The report's sections, each in a file of its name, and what they share. A section with nothing to show adds nothing. */
+/* The report's sections, each in a file of its name, and what they share. A section with nothing to show adds nothing.
+ */
 #pragma once
 
 #include "analysis/charts/page.h"
@@ -58,10 +59,8 @@ static inline short_text percent_text(double fraction)
     return chart_value_text(AXIS_PERCENT, fraction);
 }
 
-static inline short_text span_text(double seconds)
-{
-    return chart_value_text(AXIS_DURATION, seconds);
-}
+/* A duration, with a space that no line is broken at. */
+short_text span_text(double seconds);
 
 static inline const char *plural(double count)
 {

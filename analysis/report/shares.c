@@ -110,8 +110,12 @@ void report_add_shares(const report *self)
         who.names[i] = party->user ? party->user : party->account;
     }
     page_add_section(self->page, "Fair share");
-    page_add_paragraph(self->page, "Shares decide only between jobs that wait at the same time, so those who ask for "
-                                   "little get less than they are owed.");
+    const bool is_known_unused = self->extras->causes && !self->extras->shares;
+    page_add_paragraph(self->page, "%s",
+                       is_known_unused
+                           ? "Shares played no part in this run's decisions."
+                           : "Shares decide only between jobs that wait at the same time, so those who ask for "
+                             "little get less than they are owed.");
     add_owed_and_delivered(self, &who);
     if (self->extras->shares && self->extras->shares->sample_count > 1)
         add_history(self, &who, self->extras->shares);

@@ -58,7 +58,8 @@ static void add_pool(const report *self, int32_t index)
         size.gpus += node_share_gpus(has);
     }
     const pool_series *used = &self->series->pools[index];
-    g_autofree char *title = g_strdup_printf("Use of pool %s", site->pools[index].name);
+    g_autofree char *title =
+        site->is_bare_pool ? g_strdup("Use of the cores") : g_strdup_printf("Use of pool %s", site->pools[index].name);
     chart *plot = plot_over_time(self, title, (chart_axis){"In use", AXIS_PERCENT, RANGE_FROM_ZERO, 1});
     add_curve(self, plot, (chart_series){.name = "cores", .mark = MARK_AREA, .color = COLOR_RAMP + 1}, used->cpus,
               (double)size.cpus);

@@ -37,8 +37,8 @@ static int32_t class_of(const value_class *classes, double value)
 
 static void add_partition_table(const report *self)
 {
-    page_add_table(self->page, (const char *[]){"<Partition", "Jobs", "Mean wait", "Median", "95th percentile",
-                                                "Longest", "Backfilled", NULL});
+    page_add_table(self->page, (const char *[]){"<Partition", "Jobs", "Mean wait", "Median", "95th pct.", "Longest",
+                                                "Backfilled", NULL});
     for (int32_t i = 0; i < (int32_t)self->partitions->len; i++) {
         const figures *of = &group_at(self->partitions, i)->figures;
         if (of->started == 0)
@@ -198,8 +198,12 @@ void report_add_waits(const report *self)
     page_add_paragraph(self->page, "A wait runs from a job's submission to its first start.");
     add_partition_table(self);
     add_distribution(self, BY_PARTITION, "Waits by partition", "Partition");
-    add_distribution(self, BY_QOS, "Waits by QOS", "QOS");
-    add_distribution(self, BY_ACCOUNT, "Waits by account", "Account");
+    if (!self->run->cluster->is_bare_pool)
+        add_distribution(self, BY_QOS, "Waits by QOS", "QOS");
+    if (self->run->accounts->count > self->run->accounts->user_count + 1)
+        add_distribution(self, BY_ACCOUNT, "Waits by account", "Account");
+    else
+        add_distribution(self, BY_USER, "Waits by user", "User");
     add_distribution(self, BY_SIZE, "Waits by size", "Cores");
     add_heat_map(self);
     if (self->run->workload->job_count <= SMALL_RUN_JOBS)

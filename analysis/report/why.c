@@ -75,7 +75,7 @@ void report_add_causes(const report *self)
         page_add_paragraph(self->page, "%s", extras->why_no_causes);
         return;
     }
-    page_add_paragraph(self->page, "Replaying the run gives each second of waiting, and of idle cores, one cause.");
+    page_add_paragraph(self->page, "Causes are found by replaying the run. A large run is looked at in samples.");
     add_wait_reasons(self, extras->causes);
     add_idle_causes(self, extras->causes);
 }

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
 
@@ -101,8 +102,7 @@ class Report(unittest.TestCase):
         self.assertAlmostEqual(self.job_box(3)["x"], zoomed["x"] + 40, delta=1)
         self.find("#gantt-reset").click()
         self.assertEqual(self.job_box(3), whole)
-        ActionChains(self.browser).scroll_to_element(self.find("#gantt svg")).perform()
-        wheel = webdriver.common.actions.wheel_input.ScrollOrigin.from_element(self.find('#gantt [data-job="3"]'))
+        wheel = ScrollOrigin.from_element(self.find('#gantt [data-job="3"]'))
         ActionChains(self.browser).scroll_from_origin(wheel, 0, -120).perform()
         self.assertGreater(self.job_box(3)["width"], whole["width"])
 
@@ -119,12 +119,12 @@ class Report(unittest.TestCase):
     def test_the_player_steps_forward_and_back(self) -> None:
         self.open("small.html")
         seen = []
-        while "job 3" not in self.find("#player-sentences").text or "planned" not in self.find("#player-sentences").text:
+        while "its start is planned" not in self.find("#player-sentences").text:
             seen.append(self.find("#player").text)
             self.assertTrue(self.find("#player-forward").is_enabled())
             self.find("#player-forward").click()
         self.assertRegex(self.find("#player-queue tbody").text, r"^3 u3 8 30 min Resources 1:\d\d")
-        self.assertIn("plan: 3", self.find("#gantt svg").text)
+        self.assertIn("job 3 planned", self.find("#gantt svg").text)
         self.assertEqual(self.browser.find_elements(By.CSS_SELECTOR, '#gantt [data-job="3"]'), [])
         for earlier in reversed(seen):
             self.find("#player-back").click()
@@ -134,7 +134,7 @@ class Report(unittest.TestCase):
     def test_a_long_run_is_aggregated_says_so_and_keeps_a_stretch_of_jobs(self) -> None:
         self.open("long.html")
         self.assertIn("Aggregated", self.find("#gantt svg").text)
-        self.assertIn("of cores in use", self.hover("#gantt svg"))
+        self.assertIn("of these cores in use", self.hover("#gantt svg"))
         self.find("#gantt-detail").click()
         self.assertNotIn("Aggregated", self.find("#gantt svg").text)
 
@@ -150,7 +150,8 @@ class Report(unittest.TestCase):
 
     def test_the_schedule_is_saved_as_a_drawing_that_stands_alone(self) -> None:
         self.open("small.html")
-        self.browser.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)})
+        downloads = {"behavior": "allow", "downloadPath": str(self.folder)}
+        self.browser.execute_cdp_cmd("Page.setDownloadBehavior", downloads)
         self.find("#gantt button.save").click()
         saved = self.folder / "jobs-on-nodes-over-time.svg"
         deadline = time.monotonic() + 20

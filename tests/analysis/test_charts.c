@@ -31,7 +31,7 @@ Test(charts, ticks_are_round_and_in_human_units)
         {AXIS_DURATION, RANGE_FROM_ZERO, -HOUR, 7 * HOUR, "-2 h|0|2 h|4 h|6 h|8 h"},
         {AXIS_DURATION, RANGE_EXACT, 0, 50 * MINUTE - 1, "0|10 min|20 min|30 min|40 min"},
         {AXIS_DURATION, RANGE_LOG, 0, 2 * HOUR, "≤1 s|10 s|1 min|10 min|1 h|6 h"},
-        {AXIS_COUNT, RANGE_LOG, 3, 800, "1|10|100|1000"},
+        {AXIS_COUNT, RANGE_LOG, 3, 800, "1|10|100|1,000"},
         {AXIS_DATE, RANGE_EXACT, 1709244000, 1709294400, "1 Mar|03:00|06:00|09:00|12:00"},
         {AXIS_DATE, RANGE_EXACT, 1700000000, 1730000000, "Jan 2024|Apr 2024|Jul 2024|Oct 2024"},
     };
@@ -49,7 +49,7 @@ Test(charts, values_are_short_and_never_in_exponent_form)
         double value;
         const char *text;
     } cases[] = {
-        {AXIS_NUMBER, 1234.5, "1235"},  {AXIS_NUMBER, 12345, "12.3k"},    {AXIS_NUMBER, 999999, "1000k"},
+        {AXIS_NUMBER, 1234.5, "1,235"}, {AXIS_NUMBER, 12345, "12.3k"},    {AXIS_NUMBER, 999999, "1000k"},
         {AXIS_NUMBER, 0.00001, "≈0"},   {AXIS_PERCENT, 0.996, "99.6%"},   {AXIS_PERCENT, 0.8249, "82%"},
         {AXIS_PERCENT, 0.00001, "≈0%"}, {AXIS_DURATION, -600, "-10 min"}, {AXIS_COUNT, NAN, "–"},
     };

@@ -54,7 +54,7 @@ Test(report, recorded_waits_are_set_beside_the_simulated)
     g_autoptr(program_run) run = run_qwhatif("run", "--trace", "log.swf", "--report", "log.html", NULL);
     g_autofree char *path = scratch_path("log.html");
     g_autofree char *html = read_text(path);
-    cr_expect(strstr(html, "The log recorded a mean wait of 6 min, where the simulation gives 5 min."));
+    cr_expect(strstr(html, "The log recorded a mean wait of 6\u00a0min, where the simulation gives 5\u00a0min."));
     cr_expect(strstr(html, "Simulated and recorded waits by partition"));
 }
 
