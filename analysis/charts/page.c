@@ -64,7 +64,8 @@ page *page_new(const char *title, const char *subtitle)
     self->scripts = g_string_new(NULL);
     self->alignments = g_string_new(NULL);
     append_element(self->head, "<title>", title, "</title>\n");
-    g_string_append_printf(self->head, "<style>\n%s</style>\n</head>\n<body>\n<header>", source_text("charts/page.css"));
+    g_string_append_printf(self->head, "<style>\n%s</style>\n</head>\n<body>\n<header>",
+                           source_text("charts/page.css"));
     append_element(self->head, "<h1>", title, "</h1>");
     append_element(self->head, "<p>", subtitle, "</p>");
     return self;

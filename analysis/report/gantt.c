@@ -81,9 +81,16 @@ static void append_attempt(const gantt *self, detail *drawn, const attempt *held
     const allocation_size size = result_allocation(run, held);
     const bool is_first = held == result_first_attempt(run, held->job);
     const int64_t numbers[] = {
-        held->start - self->start, held->end - held->start, held->start - (is_first ? outcome->submit : held->eligible),
-        held->time_limit == TIME_UNLIMITED ? -1 : held->time_limit, size.cpus, size.nodes, size.mem_mib, size.gpus,
-        held->started_by, !is_first,
+        held->start - self->start,
+        held->end - held->start,
+        held->start - (is_first ? outcome->submit : held->eligible),
+        held->time_limit == TIME_UNLIMITED ? -1 : held->time_limit,
+        size.cpus,
+        size.nodes,
+        size.mem_mib,
+        size.gpus,
+        held->started_by,
+        !is_first,
     };
     const char *const texts[] = {
         names_text(run->workload->names, row->name),
@@ -117,7 +124,8 @@ static bool put_detail(const gantt *self, sim_time from, int64_t budget, json_t 
     const sim_time until = next < run->attempt_count ? run->attempts[next].start : self->end;
     json_object_set_new(data, "attempts", drawn.attempts);
     json_object_set_new(data, "texts", drawn.texts);
-    json_object_set_new(data, "detail", json_pack("[II]", (json_int_t)(from - self->start), (json_int_t)(until - self->start)));
+    json_object_set_new(data, "detail",
+                        json_pack("[II]", (json_int_t)(from - self->start), (json_int_t)(until - self->start)));
     return next == run->attempt_count;
 }
 
@@ -172,7 +180,8 @@ void report_add_gantt(const report *self)
     json_object_set_new(data, "colors", colors);
 
     page_add_section(self->page, "Schedule");
-    if (run->attempt_count > WHOLE_RUN_BUDGET / ATTEMPT_COST || !put_detail(&view, view.start, WHOLE_RUN_BUDGET, data)) {
+    if (run->attempt_count > WHOLE_RUN_BUDGET / ATTEMPT_COST ||
+        !put_detail(&view, view.start, WHOLE_RUN_BUDGET, data)) {
         const sim_time *asked = self->extras->detail_from;
         const sim_time from = asked ? CLAMP(*asked, view.start, view.end - 1) : time_of_longest_queue(self->series);
         put_detail(&view, from, STRETCH_BUDGET, data);

@@ -94,7 +94,8 @@ static void append_rows(json_t *out, const load_row *row, int64_t parts)
             used += row->changes[bin];
             digits[bin] = (char)('0' + lround(9 * CLAMP((used - (double)from) / (double)cores, 0, 1)));
         }
-        json_array_append_new(out, json_pack("[IIs]", (json_int_t)(row->top + from), (json_int_t)cores, digits));
+        const json_int_t top = row->top + from;
+        json_array_append_new(out, json_pack("[IIs]", top, (json_int_t)cores, digits));
     }
 }
 
@@ -106,7 +107,7 @@ static double in_bins(sim_time moment, sim_time start, sim_time end)
 static json_t *preemption_marks(const result *run, const int64_t *tops, sim_time start, sim_time end)
 {
     const cluster *site = run->cluster;
-    g_autofree char *digits = memset(g_malloc((size_t)site->pool_count * BIN_COUNT), '0', (size_t)site->pool_count * BIN_COUNT);
+    g_autofree char *digits = g_strnfill((size_t)site->pool_count * BIN_COUNT, '0');
     for (const attempt *held = run->attempts; held < run->attempts + run->attempt_count; held++) {
         if (held->state != STATE_PREEMPTED || held->span_count == 0)
             continue;
@@ -117,7 +118,8 @@ static json_t *preemption_marks(const result *run, const int64_t *tops, sim_time
     for (int32_t i = 0; i < site->pool_count; i++) {
         const char *own = digits + (size_t)i * BIN_COUNT;
         if (memchr(own, '1', BIN_COUNT))
-            json_array_append_new(marks, json_pack("[Is#]", (json_int_t)tops[bitset_next(site->pools[i].nodes, 0)], own, BIN_COUNT));
+            json_array_append_new(
+                marks, json_pack("[Is#]", (json_int_t)tops[bitset_next(site->pools[i].nodes, 0)], own, BIN_COUNT));
     }
     return marks;
 }
@@ -144,5 +146,6 @@ json_t *gantt_load(const result *run, const int64_t *tops, sim_time start, sim_t
         const load_row *row = &g_array_index(rows, load_row, i);
         append_rows(out, row, site->node_count == 1 ? MIN(row->cores, BARE_POOL_ROWS) : 1);
     }
-    return json_pack("{si so so}", "bins", BIN_COUNT, "rows", out, "preemptions", preemption_marks(run, tops, start, end));
+    return json_pack("{si so so}", "bins", BIN_COUNT, "rows", out, "preemptions",
+                     preemption_marks(run, tops, start, end));
 }

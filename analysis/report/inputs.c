@@ -33,7 +33,8 @@ static void add_options(const report *self)
         add_fact(self, "Queue order", "%s", options->order);
     add_fact(self, "Seed", "%" G_GUINT64_FORMAT, options->seed);
     add_fact(self, "Jobs that do not fit", "%s", unfit_rules[options->unfit]);
-    add_fact(self, "Jobs that outrun their limit", "%s", options->raise_overruns ? "given a longer limit" : "cut at the limit");
+    add_fact(self, "Jobs that outrun their limit", "%s",
+             options->raise_overruns ? "given a longer limit" : "cut at the limit");
     add_fact(self, "Submissions", "%s",
              options->feedback ? "users wait for their earlier jobs" : "fixed: users do not react to their waits");
     if (options->warm_start == SIM_NEVER)
@@ -69,7 +70,8 @@ static void add_partitions(const report *self)
         page_add_cell(self->page, "%s", count_text(bitset_count(part->nodes)).text);
         page_add_cell(self->page, "%s", count_text(part->total.of[TRES_CPU]).text);
         page_add_cell(self->page, "%s", count_text(part->total.of[TRES_GPU]).text);
-        page_add_cell(self->page, "%s", part->max_time == TIME_UNLIMITED ? "none" : span_text((double)part->max_time).text);
+        page_add_cell(self->page, "%s",
+                      part->max_time == TIME_UNLIMITED ? "none" : span_text((double)part->max_time).text);
         page_add_cell(self->page, "%" G_GINT64_FORMAT, part->tier);
     }
 }

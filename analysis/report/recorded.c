@@ -48,6 +48,6 @@ void report_add_recorded(const report *self)
         wait_boxes_add(boxes, 0, run->outcomes[index].partition, report_wait_of(self, index));
         wait_boxes_add(boxes, 1, run->outcomes[index].partition, run->workload->jobs[index].recorded_wait);
     }
-    page_add_chart(self->page,
-                   wait_boxes_chart(boxes, "Simulated and recorded waits by partition", "Wait", "simulated", "recorded"));
+    page_add_chart(self->page, wait_boxes_chart(boxes, "Simulated and recorded waits by partition", "Wait", "simulated",
+                                                "recorded"));
 }

@@ -85,18 +85,18 @@ static void add_distribution(const report *self, grouping by, const char *title,
                                  (chart_axis){"Share of jobs, by length of wait", AXIS_PERCENT, RANGE_FROM_ZERO, 1});
     if (in_use > shown->len)
         chart_set_note(bars, "The %u of %u with the most jobs", shown->len, in_use);
-    for (int32_t class = 0; class < CLASS_COUNT; class ++) {
+    for (int32_t rank = 0; rank < CLASS_COUNT; rank++) {
         double shares[MOST_ROWS];
         bool is_used = false;
         for (guint i = 0; i < shown->len; i++) {
             const int32_t group = g_array_index(shown, int32_t, i);
-            shares[i] = in_class[group * CLASS_COUNT + class] / jobs[group];
+            shares[i] = in_class[group * CLASS_COUNT + rank] / jobs[group];
             is_used |= shares[i] > 0;
         }
         if (is_used)
-            chart_add(bars, &(chart_series){.name = wait_classes[class].name,
+            chart_add(bars, &(chart_series){.name = wait_classes[rank].name,
                                             .mark = MARK_STACKED_BARS,
-                                            .color = (chart_color)(COLOR_RAMP + class),
+                                            .color = (chart_color)(COLOR_RAMP + rank),
                                             .count = (int32_t)shown->len,
                                             .values = shares});
     }

@@ -39,7 +39,7 @@ static bool schedules_differ(const result *first, const result *second)
         return true;
     for (uint32_t i = 0; i < first->attempt_count; i++)
         if (first->attempts[i].job != second->attempts[i].job ||
-            ABS(first->attempts[i].end - second->attempts[i].end) >= 5 * MINUTE)
+            ABS(first->attempts[i].end - second->attempts[i].end) / MINUTE >= 5)
             return true;
     return false;
 }

@@ -52,6 +52,7 @@ Test(report, recorded_waits_are_set_beside_the_simulated)
                                    "1 0 30 600 2 -1 -1 2 600 -1 1 1 1 -1 -1 -1 -1 -1\n"
                                    "2 0 690 600 2 -1 -1 2 600 -1 1 1 1 -1 -1 -1 -1 -1\n"));
     g_autoptr(program_run) run = run_qwhatif("run", "--trace", "log.swf", "--report", "log.html", NULL);
+    cr_assert_eq(run->status, 0, "%s", run->err);
     g_autofree char *path = scratch_path("log.html");
     g_autofree char *html = read_text(path);
     cr_expect(strstr(html, "The log recorded a mean wait of 6\u00a0min, where the simulation gives 5\u00a0min."));

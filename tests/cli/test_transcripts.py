@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ["QWHATIF"]).resolve()
 LESSONS = ROOT / "docs/lessons"
 PAGES = [
+    ROOT / "README.md",
     ROOT / "docs/workloads.md",
     ROOT / "docs/explain.md",
     ROOT / "docs/report.md",
