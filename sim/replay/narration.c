@@ -7,6 +7,10 @@
 #include "sim/replay/replay.h"
 #include "sim/replay/sentences.h"
 
+enum {
+    MOST_MOVES_TOLD = 3,
+};
+
 typedef struct narrator {
     const result *run;
     GArray *story;
@@ -125,18 +129,34 @@ static void tell_news(narrator *self, const scene *now, sim_time time, GPtrArray
     }
 }
 
+static bool has_new_reason(const waiter *waiting)
+{
+    return !waiting->is_told || waiting->told_why != waiting->job->why;
+}
+
+static bool has_new_plan(const waiter *waiting)
+{
+    return waiting->planned_start != SIM_NEVER && waiting->planned_start != waiting->told_plan;
+}
+
+/* One early end can move every plan in a long queue, so many such moves are told as one. */
 static void tell_waits(narrator *self, const scene *now, GPtrArray *sentences)
 {
+    g_autoptr(GPtrArray) moves = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < self->queue->len; i++) {
         waiter *waiting = &g_array_index(self->queue, waiter, i);
-        const bool has_new_plan = waiting->planned_start != SIM_NEVER && waiting->planned_start != waiting->told_plan;
-        if (waiting->is_told && waiting->told_why == waiting->job->why && !has_new_plan)
+        if (!has_new_reason(waiting) && !has_new_plan(waiting))
             continue;
-        g_ptr_array_add(sentences, sentence_of_wait(now, waiting));
+        const bool is_move = !has_new_reason(waiting) && waiting->told_plan != SIM_NEVER;
+        g_ptr_array_add(is_move ? moves : sentences, sentence_of_wait(now, waiting));
         waiting->is_told = true;
         waiting->told_why = waiting->job->why;
         waiting->told_plan = waiting->planned_start;
     }
+    if (moves->len > MOST_MOVES_TOLD)
+        g_ptr_array_add(sentences, g_strdup_printf("the planned starts of %u waiting jobs move", moves->len));
+    else
+        g_ptr_array_extend_and_steal(sentences, g_steal_pointer(&moves));
 }
 
 /* Once for each wait. */
