@@ -350,7 +350,7 @@ bool preemption_choose(preemption *self, const preemptor *attacker, const bitset
             const placement held = engine_placement_of(self->state, self->tried.items[i].job);
             self->tried.items[i].nodes_in_the_way = placement_count_in(&held, self->chosen);
         }
-        if (removed == 1 || round > self->rules->reorder_count || round >= self->tried.count) {
+        if (removed == 1 || round > self->rules->reorder_count + 1 || round >= self->tried.count) {
             self->tried.count = removed;
             return true;
         }

@@ -100,7 +100,7 @@ static GPtrArray *choose_victims(slow_slurm *self, const slow_entry *entry, cons
 
         g_autoptr(bitset) chosen = bitset_new(self->site->node_count);
         placement_add_to(nodes, chosen);
-        if (round <= self->rules->preempt.reorder_count && round < targets->len) {
+        if (round <= self->rules->preempt.reorder_count + 1 && round < targets->len) {
             reorder(self, targets, gone->len, chosen);
             continue;
         }
