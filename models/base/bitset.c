@@ -31,16 +31,6 @@ void bitset_clear(bitset *self)
     memset(self->words, 0, word_bytes(self));
 }
 
-void bitset_add_range(bitset *self, int32_t first, int32_t count)
-{
-    while (count > 0) {
-        const int32_t offset = first & 63, taken = MIN(count, 64 - offset);
-        self->words[first >> 6] |= UINT64_MAX >> (64 - taken) << offset;
-        first += taken;
-        count -= taken;
-    }
-}
-
 void bitset_assign(bitset *self, const bitset *other)
 {
     memcpy(self->words, other->words, word_bytes(self));
@@ -48,28 +38,53 @@ void bitset_assign(bitset *self, const bitset *other)
 
 void bitset_unite(bitset *self, const bitset *other)
 {
-    for (int32_t i = 0; i < self->word_count; i++)
+    for (int32_t i = 0, count = self->word_count; i < count; i++)
         self->words[i] |= other->words[i];
 }
 
 void bitset_intersect(bitset *self, const bitset *other)
 {
-    for (int32_t i = 0; i < self->word_count; i++)
+    for (int32_t i = 0, count = self->word_count; i < count; i++)
         self->words[i] &= other->words[i];
 }
 
 void bitset_subtract(bitset *self, const bitset *other)
 {
-    for (int32_t i = 0; i < self->word_count; i++)
+    for (int32_t i = 0, count = self->word_count; i < count; i++)
         self->words[i] &= ~other->words[i];
+}
+
+__attribute__((always_inline)) static inline int32_t count_bits(const uint64_t *words, int32_t first, int32_t end)
+{
+    const int32_t last = (end - 1) >> 6;
+    int32_t count = -__builtin_popcountll(words[first >> 6] & ~(UINT64_MAX << (first & 63)));
+    for (int32_t i = first >> 6; i < last; i++)
+        count += __builtin_popcountll(words[i]);
+    return count + __builtin_popcountll(words[last] << (63 - ((end - 1) & 63)));
+}
+
+#ifdef __x86_64__
+/* The first x86-64 processors, for which compilers build, lack the instruction. */
+__attribute__((target("popcnt"))) static int32_t count_bits_by_instruction(const uint64_t *words, int32_t first, int32_t end)
+{
+    return count_bits(words, first, end);
+}
+#endif
+
+int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count)
+{
+    if (count <= 1)
+        return count == 1 && bitset_has(self, first);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("popcnt"))
+        return count_bits_by_instruction(self->words, first, first + count);
+#endif
+    return count_bits(self->words, first, first + count);
 }
 
 int32_t bitset_count(const bitset *self)
 {
-    int32_t count = 0;
-    for (int32_t i = 0; i < self->word_count; i++)
-        count += __builtin_popcountll(self->words[i]);
-    return count;
+    return bitset_count_range(self, 0, self->size);
 }
 
 bool bitset_equal(const bitset *self, const bitset *other)

@@ -57,31 +57,39 @@ static inline int32_t bitset_next_absent(const bitset *self, int32_t from)
     return self->size;
 }
 
-static inline int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count)
+static inline void bitset_add_range(bitset *self, int32_t first, int32_t count)
 {
-    if (count == 1)
-        return bitset_has(self, first);
-    int32_t members = 0;
     while (count > 0) {
         const int32_t offset = first & 63, taken = MIN(count, 64 - offset);
-        members += __builtin_popcountll(self->words[first >> 6] >> offset << (64 - taken));
+        self->words[first >> 6] |= UINT64_MAX >> (64 - taken) << offset;
         first += taken;
         count -= taken;
     }
-    return members;
+}
+
+static inline bool bitset_overlaps_range(const bitset *self, int32_t first, int32_t count)
+{
+    while (count > 0) {
+        const int32_t offset = first & 63, taken = MIN(count, 64 - offset);
+        if (self->words[first >> 6] >> offset << (64 - taken))
+            return true;
+        first += taken;
+        count -= taken;
+    }
+    return false;
 }
 
 #define BITSET_FOR_EACH(member, set)                                                                                   \
     for (int32_t member = bitset_next(set, 0); (member) >= 0; (member) = bitset_next(set, (member) + 1))
 
 void bitset_clear(bitset *self);
-void bitset_add_range(bitset *self, int32_t first, int32_t count);
 void bitset_assign(bitset *self, const bitset *other);
 void bitset_unite(bitset *self, const bitset *other);
 void bitset_intersect(bitset *self, const bitset *other);
 void bitset_subtract(bitset *self, const bitset *other);
 
 int32_t bitset_count(const bitset *self);
+int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count);
 bool bitset_equal(const bitset *self, const bitset *other);
 bool bitset_overlaps(const bitset *self, const bitset *other);
 bool bitset_contains_all(const bitset *self, const bitset *other);

@@ -21,6 +21,14 @@ static inline int32_t node_share_gpus(const node_share *share)
     return share->gpus[0] + share->gpus[1] + share->gpus[2] + share->gpus[3];
 }
 
+static inline void node_share_add(node_share *sum, const node_share *more)
+{
+    sum->cpus += more->cpus;
+    sum->mem_mib += more->mem_mib;
+    for (int32_t slot = 0; slot < MAX_GPU_TYPES_PER_NODE; slot++)
+        sum->gpus[slot] += more->gpus[slot];
+}
+
 /* Neighbouring nodes on each of which a job holds the same share. */
 typedef struct node_span {
     int32_t first_node;

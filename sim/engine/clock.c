@@ -41,7 +41,7 @@ static void apply_closures(engine *self)
         if (record->job.phase != PHASE_RUNNING)
             continue;
         const placement nodes = engine_placement_of(self, &record->job);
-        if (placement_count_in(&nodes, failed) > 0)
+        if (placement_touches(&nodes, failed))
             cut_attempt(self, record, self->now, STATE_NODE_FAIL);
     }
     end_due_jobs(self);

@@ -92,6 +92,8 @@ static survey survey_begin(placer *self, const demand *wanted, const bitset *can
 static offer offer_of(const survey *walk, int32_t n)
 {
     const node_share share = vacancy_of_node(walk->available, walk->wanted->partition, n);
+    if (share.cpus < walk->wanted->cpus_per_task)
+        return (offer){0};
     return node_offer(walk->owner->site, walk->wanted, n, &share);
 }
 
@@ -150,17 +152,23 @@ static bool tally_covers(const tally *sum, const job_needs *needs, const demand 
            (!wanted->required || sum->required == bitset_count(wanted->required));
 }
 
+/* Idle nodes are counted by shape and need no segments, so this is the survey's tally at less cost. */
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
     const job_needs needs = demand_needs(wanted);
     survey walk = survey_begin(self, wanted, candidates, available ? available : self->all_idle);
     tally sum = {0};
-    for (segment each; survey_next(&walk, &each);) {
-        tally_add(&sum, &each);
-        if (tally_covers(&sum, &needs, wanted))
-            return true;
+    for (int32_t n = 0; !wanted->required && (n = bitset_next(self->usable_idle, n)) >= 0; n = self->shape_end[n]) {
+        const offer each = offer_of(&walk, n);
+        if (each.cpus > 0)
+            tally_add(&sum, &(segment){n, bitset_count_range(self->usable_idle, n, self->shape_end[n] - n), each, 0, false});
     }
-    return false;
+    if (!wanted->required)
+        bitset_subtract(self->usable, self->usable_idle);
+    for (segment each; !tally_covers(&sum, &needs, wanted); tally_add(&sum, &each))
+        if (!survey_next(&walk, &each))
+            return false;
+    return true;
 }
 
 typedef enum strategy {
@@ -184,13 +192,23 @@ static strategy strategy_for(const cluster *site, const demand *wanted, const jo
     return site->settings.version >= FIRST_FIT_VERSION ? FIRST_FIT : BEST_RUNS;
 }
 
-/* The node's Weight, and below it what the strategy prefers among equals. */
-static int64_t weight_of(const cluster *site, strategy rule, const segment *each)
+bool placer_takes_first_fit(const placer *self, const demand *wanted)
 {
-    const node *host = &site->nodes[each->first_node];
+    return wanted->alternative_count == 0 && strategy_for(self->site, wanted, &(job_needs){.max_nodes = 1}) == FIRST_FIT;
+}
+
+int32_t placer_shape_end(const placer *self, int32_t node_index)
+{
+    return self->shape_end[node_index];
+}
+
+/* The node's Weight, and below it what the strategy prefers among equals. */
+static int64_t weight_of(const survey *walk, strategy rule, const segment *each)
+{
+    const node *host = &walk->owner->site->nodes[each->first_node];
     int64_t preference = 0;
     if (rule == LEAST_LOADED)
-        preference = ((int64_t)each->each.cpus << (WEIGHT_SHIFT - 1)) / host->size.cpus;
+        preference = ((int64_t)vacancy_of_node(walk->available, walk->wanted->partition, each->first_node).cpus << (WEIGHT_SHIFT - 1)) / host->size.cpus;
     else if (rule == LAST_NODE)
         preference = each->first_node;
     else if (rule == BEST_RUNS)
@@ -236,7 +254,7 @@ static bool place_on_one_node(placer *self, survey *walk, const job_needs *needs
             each.first_node += each.count - 1;
         else
             walk->next_node = self->shape_end[each.first_node]; /* no later node of this weight can win */
-        each.weight = weight_of(self->site, rule, &each);
+        each.weight = weight_of(walk, rule, &each);
         if (!best.count || each.weight < best.weight)
             best = each;
     }
@@ -258,7 +276,7 @@ static bool place(placer *self, const demand *wanted, const bitset *candidates, 
     tally sum = {0};
     self->offers.count = 0;
     for (segment each; survey_next(&walk, &each);) {
-        each.weight = weight_of(self->site, rule, &each);
+        each.weight = weight_of(&walk, rule, &each);
         tally_add(&sum, &each);
         segment_list_add(&self->offers, &each);
     }

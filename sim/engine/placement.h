@@ -29,10 +29,31 @@ bool placer_choose(placer *self, const demand *wanted, const bitset *candidates,
  * and never turned from false to true by fewer candidates or less that is free. */
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
+/* Whether any one node that offers enough will do, and no two together will. */
+static inline bool demand_is_for_one_node(const demand *wanted)
+{
+    const bool is_one_task = wanted->tasks == 1 || (wanted->tasks == 0 && wanted->gpu_basis != GPUS_PER_JOB);
+    return wanted->min_nodes == 1 && (wanted->max_nodes == 1 || is_one_task) && !wanted->wants_most_nodes &&
+           !wanted->required;
+}
+
+/* Whether such a job takes the first node of the lowest weight that will do. */
+bool placer_takes_first_fit(const placer *self, const demand *wanted);
+/* Where the node's neighbours of the same shape and weight end. */
+int32_t placer_shape_end(const placer *self, int32_t node_index);
+
 static inline void placement_add_to(const placement *self, bitset *nodes)
 {
     for (uint32_t i = 0; i < self->span_count; i++)
         bitset_add_range(nodes, self->spans[i].first_node, self->spans[i].node_count);
+}
+
+static inline bool placement_touches(const placement *self, const bitset *nodes)
+{
+    for (uint32_t i = 0; i < self->span_count; i++)
+        if (bitset_overlaps_range(nodes, self->spans[i].first_node, self->spans[i].node_count))
+            return true;
+    return false;
 }
 
 /* How many of its nodes are among `nodes`. */

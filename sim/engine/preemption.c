@@ -18,12 +18,6 @@ typedef struct target_list {
     uint32_t capacity;
 } target_list;
 
-/* What the groups that have the same victims see. */
-typedef struct outlook {
-    bitset *victim_groups;
-    vacancy *without_victims;
-} outlook;
-
 typedef struct job_facts {
     uint32_t priority;
     sim_time next_strike;
@@ -34,8 +28,7 @@ struct preemption {
     const cluster *site;
     const preempt_settings *rules;
     bool is_plain;
-    GPtrArray *outlooks;
-    outlook **outlook_of; /* by group; NULL if it preempts nobody */
+    GPtrArray *victim_groups; /* a bitset for each group */
     bitset *preemptable_groups;
     target_list running; /* those of preemptable groups, in the order in which they are tried */
     target_list tried;   /* of the last choice; the victims are those with nodes in the way */
@@ -50,11 +43,6 @@ struct preemption {
 static bool by_qos(const preemption *self)
 {
     return self->rules->type == PREEMPT_BY_QOS;
-}
-
-static int32_t group_of(const preemption *self, int32_t partition_index, int32_t qos_index)
-{
-    return by_qos(self) ? qos_index : partition_index;
 }
 
 static bool preempts_within(const preemption *self, int32_t group)
@@ -75,35 +63,14 @@ static bool group_may_preempt(const preemption *self, int32_t attacker, int32_t 
     return attacker == victim ? preempts_within(self, attacker) : listed && bitset_has(listed, victim);
 }
 
-static outlook *outlook_for(preemption *self, const bitset *victim_groups)
+static void find_victim_groups(preemption *self, int32_t group_count)
 {
-    for (uint32_t i = 0; i < self->outlooks->len; i++)
-        if (bitset_equal(((outlook *)self->outlooks->pdata[i])->victim_groups, victim_groups))
-            return self->outlooks->pdata[i];
-    outlook *added = g_new(outlook, 1);
-    *added = (outlook){bitset_copy(victim_groups), vacancy_new(self->site)};
-    g_ptr_array_add(self->outlooks, added);
-    return added;
-}
-
-static void outlook_free(gpointer data)
-{
-    outlook *view = data;
-    bitset_free(view->victim_groups);
-    vacancy_free(view->without_victims);
-    g_free(view);
-}
-
-static void find_outlooks(preemption *self, int32_t group_count)
-{
-    g_autoptr(bitset) victims = bitset_new(group_count);
     for (int32_t attacker = 0; attacker < group_count; attacker++) {
-        bitset_clear(victims);
+        bitset *victims = bitset_new(group_count);
         for (int32_t victim = 0; victim < group_count; victim++)
             if (group_may_preempt(self, attacker, victim))
                 bitset_add(victims, victim);
-        if (bitset_next(victims, 0) >= 0)
-            self->outlook_of[attacker] = outlook_for(self, victims);
+        g_ptr_array_add(self->victim_groups, victims);
         bitset_unite(self->preemptable_groups, victims);
         self->is_plain &= !preempts_within(self, attacker);
     }
@@ -116,15 +83,14 @@ preemption *preemption_new(engine *state)
     if (rules->type == PREEMPT_NONE)
         return NULL;
 
-    const int32_t group_count = rules->type == PREEMPT_BY_QOS ? site->qos_count : site->partition_count;
+    const int32_t group_count = preemption_group_count(site);
     preemption *self = g_new(preemption, 1);
     *self = (preemption){
         .state = state,
         .site = site,
         .rules = rules,
         .is_plain = !rules->by_priority && !rules->min_exempt_priority && rules->exempt_time <= 0,
-        .outlooks = g_ptr_array_new_with_free_func(outlook_free),
-        .outlook_of = g_new0(outlook *, group_count),
+        .victim_groups = g_ptr_array_new_with_free_func((GDestroyNotify)bitset_free),
         .preemptable_groups = bitset_new(group_count),
         .unsettled_until = -SIM_NEVER,
         .placer = placer_new(site),
@@ -133,7 +99,7 @@ preemption *preemption_new(engine *state)
     };
     for (int32_t q = 0; q < site->qos_count; q++)
         self->is_plain &= site->qos[q].exempt_time <= 0;
-    find_outlooks(self, group_count);
+    find_victim_groups(self, group_count);
     return self;
 }
 
@@ -141,8 +107,7 @@ void preemption_free(preemption *self)
 {
     if (!self)
         return;
-    g_ptr_array_free(self->outlooks, TRUE);
-    g_free(self->outlook_of);
+    g_ptr_array_free(self->victim_groups, TRUE);
     bitset_free(self->preemptable_groups);
     g_free(self->running.items);
     g_free(self->tried.items);
@@ -170,7 +135,7 @@ static sim_time exempt_until(const preemption *self, const live_job *victim)
 
 static target target_for(const preemption *self, live_job *job)
 {
-    target entry = {.job = job, .index = job->index, .group = group_of(self, job->demand->partition, job->qos)};
+    target entry = {.job = job, .index = job->index, .group = preemption_group(self->site, job->demand->partition, job->qos)};
     if (self->rules->youngest_first) {
         entry.order = (uint64_t)(SIM_NEVER - job->start);
         return entry;
@@ -198,23 +163,10 @@ static uint32_t position_of(const target_list *list, const target *entry)
     return low;
 }
 
-typedef void vacancy_change(vacancy *, int32_t, const node_span *, uint32_t);
-
-static void change_outlooks(preemption *self, const live_job *job, vacancy_change *change)
-{
-    const placement nodes = engine_placement_of(self->state, job);
-    for (uint32_t i = 0; i < self->outlooks->len; i++) {
-        const outlook *view = self->outlooks->pdata[i];
-        if (!bitset_has(view->victim_groups, group_of(self, job->demand->partition, job->qos)))
-            change(view->without_victims, job->demand->partition, nodes.spans, nodes.span_count);
-    }
-}
-
 void preemption_job_started(preemption *self, live_job *job, uint32_t priority)
 {
     *facts_of(self, job) = (job_facts){priority, -SIM_NEVER};
-    change_outlooks(self, job, vacancy_take);
-    if (!bitset_has(self->preemptable_groups, group_of(self, job->demand->partition, job->qos)))
+    if (!bitset_has(self->preemptable_groups, preemption_group(self->site, job->demand->partition, job->qos)))
         return;
     target_list *list = &self->running;
     const target entry = target_for(self, job);
@@ -228,8 +180,7 @@ void preemption_job_started(preemption *self, live_job *job, uint32_t priority)
 
 void preemption_job_stopped(preemption *self, live_job *job)
 {
-    change_outlooks(self, job, vacancy_give);
-    if (!bitset_has(self->preemptable_groups, group_of(self, job->demand->partition, job->qos)))
+    if (!bitset_has(self->preemptable_groups, preemption_group(self->site, job->demand->partition, job->qos)))
         return;
     target_list *list = &self->running;
     const target entry = target_for(self, job);
@@ -239,9 +190,9 @@ void preemption_job_stopped(preemption *self, live_job *job)
 
 bool preemption_allows(const preemption *self, const preemptor *attacker, const live_job *victim)
 {
-    const int32_t own = group_of(self, attacker->wanted->partition, attacker->job->qos);
-    const int32_t other = group_of(self, victim->demand->partition, victim->qos);
-    if (!self->outlook_of[own] || !bitset_has(self->outlook_of[own]->victim_groups, other))
+    const int32_t own = preemption_group(self->site, attacker->wanted->partition, attacker->job->qos);
+    const int32_t other = preemption_group(self->site, victim->demand->partition, victim->qos);
+    if (!bitset_has(preemption_victim_groups(self, own), other))
         return false;
     if (self->is_plain)
         return true;
@@ -253,10 +204,9 @@ bool preemption_allows(const preemption *self, const preemptor *attacker, const 
     return engine_now(self->state) >= exempt_until(self, victim);
 }
 
-const vacancy *preemption_reach(const preemption *self, int32_t partition_index, int32_t qos_index)
+const bitset *preemption_victim_groups(const preemption *self, int32_t group)
 {
-    const outlook *view = self->outlook_of[group_of(self, partition_index, qos_index)];
-    return view ? view->without_victims : NULL;
+    return self->victim_groups->pdata[group];
 }
 
 bool preemption_is_plain(const preemption *self)
@@ -270,13 +220,6 @@ static void give_up(const preemption *self, const live_job *victim, vacancy *ske
     vacancy_give(sketch, victim->demand->partition, nodes.spans, nodes.span_count);
 }
 
-void preemption_clear_victims(const preemption *self, const preemptor *attacker, vacancy *sketch)
-{
-    for (uint32_t i = 0; i < self->running.count; i++)
-        if (preemption_allows(self, attacker, self->running.items[i].job))
-            give_up(self, self->running.items[i].job, sketch);
-}
-
 static void gather_targets(preemption *self, const preemptor *attacker, const bitset *candidates)
 {
     target_list *tried = &self->tried;
@@ -284,7 +227,7 @@ static void gather_targets(preemption *self, const preemptor *attacker, const bi
     tried->count = 0;
     for (const target *each = self->running.items; each < self->running.items + self->running.count; each++) {
         const placement nodes = engine_placement_of(self->state, each->job);
-        if (placement_count_in(&nodes, candidates) > 0 && preemption_allows(self, attacker, each->job))
+        if (placement_touches(&nodes, candidates) && preemption_allows(self, attacker, each->job))
             tried->items[tried->count++] = *each;
     }
 }
@@ -335,8 +278,8 @@ static void reorder(preemption *self, uint32_t removed)
 
 bool preemption_choose(preemption *self, const preemptor *attacker, const bitset *candidates, placement *nodes)
 {
-    const vacancy *reach = preemption_reach(self, attacker->wanted->partition, attacker->job->qos);
-    if (!reach || self->running.count == 0 || !placer_might_fit(self->placer, attacker->wanted, candidates, reach))
+    const int32_t group = preemption_group(self->site, attacker->wanted->partition, attacker->job->qos);
+    if (bitset_next(preemption_victim_groups(self, group), 0) < 0)
         return false;
     gather_targets(self, attacker, candidates);
 

@@ -3,6 +3,17 @@
 
 #include "sim/engine/engine.h"
 
+/* Jobs are grouped by partition or by QOS, whichever preemption goes by. */
+static inline int32_t preemption_group(const cluster *site, int32_t partition_index, int32_t qos_index)
+{
+    return site->settings.preempt.type == PREEMPT_BY_QOS ? qos_index : partition_index;
+}
+
+static inline int32_t preemption_group_count(const cluster *site)
+{
+    return preemption_group(site, site->partition_count, site->qos_count);
+}
+
 /* Of a running job, as a victim. */
 preempt_mode victim_mode_of(const cluster *site, const live_job *victim);
 sim_time grace_time_of(const cluster *site, const live_job *victim);
@@ -29,13 +40,10 @@ typedef struct preemptor {
 
 bool preemption_allows(const preemption *self, const preemptor *attacker, const live_job *victim);
 
-/* What would be free if all had gone that a job of this partition and QOS could ever preempt, or NULL if that is
- * nobody. It overlooks exempt times and priorities, so it is exact only where preemption_is_plain. */
-const vacancy *preemption_reach(const preemption *self, int32_t partition_index, int32_t qos_index);
+/* The groups whose jobs a job of this group may preempt. Exempt times and priorities can narrow that, unless
+ * preemption_is_plain. */
+const bitset *preemption_victim_groups(const preemption *self, int32_t group);
 bool preemption_is_plain(const preemption *self);
-
-/* Frees on `sketch` all that the attacker may preempt now. */
-void preemption_clear_victims(const preemption *self, const preemptor *attacker, vacancy *sketch);
 
 /* For a job that does not fit on the candidates as they are: the nodes that preemption would give it. The victims are
  * kept for preemption_strike. */

@@ -82,10 +82,7 @@ static void give_node(vacancy *self, int32_t n, const node_share *part)
     node_share *left = &self->share[n];
     if (self->original && !bitset_has(self->partial, n))
         *left = self->original->share[n];
-    left->cpus += part->cpus;
-    left->mem_mib += part->mem_mib;
-    for (int32_t i = 0; i < MAX_GPU_TYPES_PER_NODE; i++)
-        left->gpus[i] += part->gpus[i];
+    node_share_add(left, part);
 
     /* Every job holds a CPU on each of its nodes, so a node with all its CPUs free has no job. */
     if (left->cpus == self->site->nodes[n].size.cpus) {

@@ -32,7 +32,7 @@ static inline node_share vacancy_of_node(const vacancy *self, int32_t partition_
     node_share share = idle ? self->site->nodes[node_index].size : self->share[node_index];
     if (G_UNLIKELY(self->partition_cpus && self->partition_cpus[partition_index])) {
         const int64_t cap = self->site->partitions[partition_index].max_cpus_per_node;
-        share.cpus = (int32_t)MIN(share.cpus, cap - self->partition_cpus[partition_index][node_index]);
+        share.cpus = (int32_t)MIN(share.cpus, cap - (idle ? 0 : self->partition_cpus[partition_index][node_index]));
     }
     return share;
 }

@@ -24,6 +24,12 @@ policy_sources = files(
   'slurm/ranking.c',
   'slurm/scheduler.c',
   'slurm/slurm.c',
+  'slurm/due_mask.c',
+  'slurm/end_order.c',
+  'slurm/readiness.c',
+  'slurm/slot_search.c',
+  'slurm/timeline.c',
+  'slurm/views.c',
 )
 
 policy_uses = [engine, gmodule]

@@ -87,10 +87,9 @@ static gint by_expected_end(gconstpointer first, gconstpointer second)
     return order ? (order > 0) - (order < 0) : (a->index > b->index) - (a->index < b->index);
 }
 
-static sim_time believed_end(const slow_pass *pass, const live_job *job)
+static sim_time believed_end(const slow_pass *pass, const slow_entry *entry, sim_time end)
 {
-    const sim_time end = live_job_expected_end(job);
-    const sim_time allowance = pass->owner->site->partitions[job->demand->partition].over_time_limit;
+    const sim_time allowance = pass->owner->site->partitions[entry->option->demand->partition].over_time_limit;
     return end > pass->now ? end : MAX(end + allowance + pass->owner->rules->kill_wait, pass->now + 1);
 }
 
@@ -103,54 +102,93 @@ static bool fits_preferring_busy(slow_pass *pass, const slow_entry *entry, const
            slow_fits(pass->owner, entry, candidates, gone, nodes);
 }
 
-static sim_time start_after_releases(slow_pass *pass, const slow_entry *entry, GPtrArray *by_end, guint last,
-                                     const placement *nodes)
+/* The jobs that end by then, with or without those that the entry may preempt. */
+static GPtrArray *gone_by(const slow_pass *pass, const slow_entry *entry, sim_time time, bool with_victims)
+{
+    const slow_slurm *self = pass->owner;
+    GPtrArray *gone = g_ptr_array_new();
+    for (guint i = 0; i < self->running->len; i++)
+        if (live_job_expected_end(self->running->pdata[i]) <= time ||
+            (with_victims && slow_may_preempt(self, entry, self->running->pdata[i])))
+            g_ptr_array_add(gone, self->running->pdata[i]);
+    return gone;
+}
+
+static bool are_free_for(const slow_slurm *self, const slow_entry *entry, const placement *nodes, GPtrArray *gone)
+{
+    vacancy *picture = slow_picture(self, gone);
+    bool enough = true;
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
+        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+            const node_share left = vacancy_of_node(picture, entry->option->demand->partition, n);
+            enough &= left.cpus >= span->each.cpus && left.mem_mib >= span->each.mem_mib;
+            for (int slot = 0; slot < MAX_GPU_TYPES_PER_NODE; slot++)
+                enough &= left.gpus[slot] >= span->each.gpus[slot];
+        }
+    }
+    vacancy_free(picture);
+    return enough;
+}
+
+/* The first end of a job after which the chosen nodes will do. */
+static sim_time last_in_the_way(slow_pass *pass, const slow_entry *entry, GPtrArray *by_end, placement *nodes)
 {
     slow_slurm *self = pass->owner;
     g_autoptr(bitset) chosen = bitset_new(self->site->node_count);
     placement_add_to(nodes, chosen);
-    for (guint i = last + 1; self->rules->version >= 2505 && i-- > 0;)
-        if (slow_nodes_among(self, by_end->pdata[i], chosen) && !slow_may_preempt(self, entry, by_end->pdata[i]))
-            return believed_end(pass, by_end->pdata[i]);
-    return believed_end(pass, by_end->pdata[last]);
+    sim_time time = -SIM_NEVER;
+    for (guint i = 0;; time = live_job_expected_end(by_end->pdata[i++])) {
+        g_autoptr(GPtrArray) gone = gone_by(pass, entry, time, true);
+        if (demand_is_for_one_node(entry->option->demand) ? slow_fits(self, entry, chosen, gone, nodes)
+                                                          : are_free_for(self, entry, nodes, gone))
+            return time;
+        while (!slow_nodes_among(self, by_end->pdata[i], chosen))
+            i++;
+    }
+}
+
+/* When the batch that follows `after` ends, or SIM_NEVER if there is none. */
+static sim_time batch_end(const slow_pass *pass, const slow_entry *entry, const bitset *candidates, GPtrArray *by_end,
+                          sim_time after, sim_time span)
+{
+    const slow_slurm *self = pass->owner;
+    const bool by_the_clock = self->rules->version >= 2505;
+    sim_time first = SIM_NEVER, last = SIM_NEVER;
+    for (guint i = 0; i < by_end->len; i++) {
+        const live_job *job = by_end->pdata[i];
+        if (live_job_expected_end(job) <= after || !slow_nodes_among(self, job, candidates) ||
+            slow_may_preempt(self, entry, job))
+            continue;
+        last = live_job_expected_end(job);
+        first = MIN(first, last);
+        if (by_the_clock)
+            return (span == 30 ? first : after) + span;
+        if (i + 1 < by_end->len && live_job_expected_end(by_end->pdata[i + 1]) > first + span)
+            break;
+    }
+    return last;
 }
 
 static sim_time trial(slow_pass *pass, const slow_entry *entry, const bitset *candidates, sim_time from,
                       placement *nodes)
 {
     slow_slurm *self = pass->owner;
+    sim_time time = self->rules->version >= 2411 && from > pass->now ? from : -SIM_NEVER;
+    for (int with_victims = 0; with_victims <= 1; with_victims++) {
+        g_autoptr(GPtrArray) gone = gone_by(pass, entry, time, with_victims);
+        if (slow_fits(self, entry, candidates, gone, nodes))
+            return from;
+    }
+
     g_autoptr(GPtrArray) by_end = g_ptr_array_copy(self->running, NULL, NULL);
-    g_autoptr(GPtrArray) gone = g_ptr_array_new();
     g_ptr_array_sort(by_end, by_expected_end);
-
-    guint next = 0;
-    while (self->rules->version >= 2411 && from > pass->now && next < by_end->len &&
-           live_job_expected_end(by_end->pdata[next]) <= from)
-        g_ptr_array_add(gone, by_end->pdata[next++]);
-    if (slow_fits(self, entry, candidates, gone, nodes))
-        return from;
-    for (guint i = next; i < by_end->len; i++)
-        if (slow_may_preempt(self, entry, by_end->pdata[i]))
-            g_ptr_array_add(gone, by_end->pdata[i]);
-    if (slow_fits(self, entry, candidates, gone, nodes))
-        return from;
-
-    for (sim_time span = 30; next < by_end->len;
+    for (sim_time span = 30; (time = batch_end(pass, entry, candidates, by_end, time, span)) != SIM_NEVER;
          span = pass->rules->window_linear ? span + pass->rules->window_linear : MIN(2 * span, TIME_UNLIMITED)) {
-        sim_time batch_ends = SIM_NEVER;
-        guint last = G_MAXUINT;
-        while (next < by_end->len) {
-            live_job *job = by_end->pdata[next++];
-            if (!slow_nodes_among(self, job, candidates) || slow_may_preempt(self, entry, job))
-                continue;
-            g_ptr_array_add(gone, job);
-            last = next - 1;
-            batch_ends = MIN(batch_ends, live_job_expected_end(job) + span);
-            if (next < by_end->len && live_job_expected_end(by_end->pdata[next]) > batch_ends)
-                break;
+        g_autoptr(GPtrArray) gone = gone_by(pass, entry, time, true);
+        if (fits_preferring_busy(pass, entry, candidates, gone, nodes)) {
+            const sim_time end = self->rules->version >= 2505 ? last_in_the_way(pass, entry, by_end, nodes) : time;
+            return MAX(from, believed_end(pass, entry, end));
         }
-        if (last != G_MAXUINT && fits_preferring_busy(pass, entry, candidates, gone, nodes))
-            return MAX(from, start_after_releases(pass, entry, by_end, last, nodes));
     }
     return SIM_NEVER;
 }
@@ -185,10 +223,11 @@ static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limi
     slow_slurm *self = pass->owner;
     const demand *wanted = entry->option->demand;
     g_autoptr(bitset) candidates = bitset_new(self->site->node_count);
+    const int32_t least = entry->job->time_min ? MIN(entry->job->time_min, entry->option->time_limit) : entry->option->time_limit;
     bool counted = false;
 
     for (sim_time t = pass->now; t < pass->window.end;) {
-        sim_time boundary = engine_open_nodes(self->state, entry->job, wanted, (time_window){t, t + limit}, candidates);
+        sim_time boundary = engine_open_nodes(self->state, entry->job, wanted, (time_window){t, t + least}, candidates);
         boundary = MIN(boundary, next_comeback(pass, t, candidates));
         g_autoptr(bitset) taken = promised(pass, t, t + limit);
         bitset_subtract(candidates, taken);
@@ -205,7 +244,7 @@ static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limi
             const slow_outcome outcome = slow_make_room(self, entry, candidates, nodes);
             if (outcome == SLOW_FITS) {
                 slow_start(self, entry,
-                           entry->job->time_min ? stretched_limit(pass, entry, limit, nodes) : entry->option->time_limit,
+                           entry->job->time_min ? stretched_limit(pass, entry, least, nodes) : entry->option->time_limit,
                            nodes, STARTED_BY_BACKFILL);
                 pass->starts++;
             }
@@ -217,7 +256,7 @@ static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limi
         }
         const time_window when = rounded(pass, start, limit);
         if (start == t || !(is_promised(pass, when.start, when.end - 1, nodes) ||
-                            is_reserved(pass, entry, (time_window){start, start + limit}, nodes)))
+                            is_reserved(pass, entry, (time_window){start, start + least}, nodes)))
             return start;
         t = start;
     }

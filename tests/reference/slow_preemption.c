@@ -10,7 +10,7 @@ int32_t slow_nodes_among(const slow_slurm *self, const live_job *job, const bits
     return count;
 }
 
-bool slow_fits(slow_slurm *self, const slow_entry *entry, const bitset *candidates, GPtrArray *gone, placement *nodes)
+vacancy *slow_picture(const slow_slurm *self, GPtrArray *gone)
 {
     g_autoptr(GHashTable) absent = g_hash_table_new(NULL, NULL);
     for (guint i = 0; gone && i < gone->len; i++)
@@ -22,6 +22,12 @@ bool slow_fits(slow_slurm *self, const slow_entry *entry, const bitset *candidat
         if (!g_hash_table_contains(absent, job))
             vacancy_take(picture, job->demand->partition, held.spans, held.span_count);
     }
+    return picture;
+}
+
+bool slow_fits(slow_slurm *self, const slow_entry *entry, const bitset *candidates, GPtrArray *gone, placement *nodes)
+{
+    vacancy *picture = slow_picture(self, gone);
     demand room;
     const demand *wanted = engine_demand_within_limits(self->state, entry->job, entry->option, &room);
     const bool fits = placer_choose(self->placer, wanted, candidates, picture, nodes);

@@ -2,15 +2,16 @@
  * others whole nodes from the time when it is expected to fit. */
 #pragma once
 
-#include "sim/policy/slurm/forecast.h"
+#include "sim/policy/slurm/scheduler.h"
 
 typedef struct backfill backfill;
 
-backfill *backfill_new(scheduler *shared, forecast *running);
+backfill *backfill_new(scheduler *shared);
 void backfill_free(backfill *self); /* accepts NULL */
 
 /* Whether any waiting job could have nodes now if nothing were promised. If none can, neither pass will start or
  * preempt anything until a job comes or goes, nodes change, or a limit eases. */
 bool backfill_sees_room(backfill *self);
 
-void backfill_run(backfill *self);
+/* Returns what backfill_sees_room would have said before the pass. */
+bool backfill_run(backfill *self);

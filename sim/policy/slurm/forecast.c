@@ -2,34 +2,39 @@
 
 #include "models/base/grow.h"
 
-#include <string.h>
-
 enum {
     FIRST_BATCH_SPAN = 30,
     RELEASES_DUE_JOBS_VERSION = 2411, /* from here on, a trial at a later time begins with the jobs due by then gone */
     LAST_IN_THE_WAY_VERSION = 2505,   /* from here on, the start is the end of the last job in the way */
+    FEW_NODES = 16,
 };
-
-typedef struct release {
-    sim_time end;
-    live_job *job;
-} release;
 
 struct forecast {
     scheduler *shared;
-    release *releases; /* by end, then by job */
-    uint32_t count;
-    uint32_t capacity;
-    vacancy *sketch;
-    bitset *scratch;
+    const settings *rules;
+    bitset *busy;
+    node_span chosen;
+    sim_time *batch_ends;
+    uint32_t batch_capacity;
 };
+
+typedef struct trial {
+    forecast *owner;
+    const demand *wanted;
+    const bitset *candidates;
+    const view *seen;
+    const ready_times *ready; /* NULL unless the job is for one node */
+    sim_time due;             /* the jobs that end by then are gone from the beginning */
+    uint32_t batch_count;
+    sim_time span; /* of the next batch */
+} trial;
 
 forecast *forecast_new(scheduler *shared)
 {
     forecast *self = g_new0(forecast, 1);
     self->shared = shared;
-    self->sketch = vacancy_new(shared->site);
-    self->scratch = bitset_new(shared->site->node_count);
+    self->rules = &shared->site->settings;
+    self->busy = bitset_new(shared->site->node_count);
     return self;
 }
 
@@ -37,178 +42,216 @@ void forecast_free(forecast *self)
 {
     if (!self)
         return;
-    g_free(self->releases);
-    vacancy_free(self->sketch);
-    bitset_free(self->scratch);
+    bitset_free(self->busy);
+    g_free(self->batch_ends);
     g_free(self);
 }
 
-static uint32_t position_of(const forecast *self, const live_job *job)
+static void look_through(trial *self, const view *seen)
 {
-    const sim_time end = live_job_expected_end(job);
-    uint32_t low = 0, high = self->count;
-    while (low < high) {
-        const release *middle = &self->releases[(low + high) / 2];
-        if (middle->end != end ? middle->end < end : middle->job->index < job->index)
-            low = (low + high) / 2 + 1;
-        else
-            high = (low + high) / 2;
+    self->seen = seen;
+    self->ready = demand_is_for_one_node(self->wanted) ? readiness_of(seen->ready, self->wanted) : NULL;
+}
+
+static bool might_fit(const trial *self, sim_time time)
+{
+    const scheduler *shared = self->owner->shared;
+    return view_might_fit(self->seen, self->wanted, self->candidates, time, shared->placer, shared->sketch);
+}
+
+static bool choose_first_fit(const trial *self, const bitset *candidates, sim_time time, placement *nodes)
+{
+    forecast *owner = self->owner;
+    const node *hosts = owner->shared->site->nodes;
+    int32_t best = -1;
+    for (int32_t n = 0; (n = ready_next_node(self->ready, candidates, n, time)) >= 0;
+         n = placer_shape_end(owner->shared->placer, n))
+        if (best < 0 || hosts[n].weight < hosts[best].weight)
+            best = n;
+    owner->chosen = (node_span){.first_node = best, .node_count = 1};
+    *nodes = (placement){&owner->chosen, 1};
+    return best >= 0;
+}
+
+static bool choose(const trial *self, const bitset *candidates, sim_time time, placement *nodes)
+{
+    const scheduler *shared = self->owner->shared;
+    if (self->ready && placer_takes_first_fit(shared->placer, self->wanted))
+        return choose_first_fit(self, candidates, time, nodes);
+    return placer_choose(shared->placer, self->wanted, candidates,
+                         timeline_at(self->seen->nodes, time, self->wanted->partition, candidates, shared->sketch), nodes);
+}
+
+static bool choose_preferring_busy(const trial *self, sim_time time, placement *nodes)
+{
+    const forecast *owner = self->owner;
+    if (owner->rules->backfill.busy_nodes) {
+        bitset_assign(owner->busy, self->candidates);
+        bitset_subtract(owner->busy, engine_vacancy(owner->shared->state)->idle);
+        if (choose(self, owner->busy, time, nodes))
+            return true;
     }
-    return low;
+    return choose(self, self->candidates, time, nodes);
 }
 
-void forecast_job_started(forecast *self, live_job *job)
+static bool is_on_candidates(const trial *self, const ending *running)
 {
-    const uint32_t at = position_of(self, job);
-    GROW(self->releases, self->capacity, self->count + 1);
-    memmove(self->releases + at + 1, self->releases + at, (self->count++ - at) * sizeof(release));
-    self->releases[at] = (release){live_job_expected_end(job), job};
-}
-
-void forecast_job_stopped(forecast *self, const live_job *job)
-{
-    const uint32_t at = position_of(self, job);
-    memmove(self->releases + at, self->releases + at + 1, (--self->count - at) * sizeof(release));
-}
-
-uint32_t forecast_running_count(const forecast *self)
-{
-    return self->count;
-}
-
-const live_job *forecast_running_job(const forecast *self, uint32_t position)
-{
-    return self->releases[position].job;
-}
-
-typedef struct trial {
-    forecast *owner;
-    const scheduler *shared;
-    const preemptor *job;
-    const bitset *candidates;
-    bool victims_are_gone;
-    uint32_t next; /* the first release that has not been passed */
-} trial;
-
-/* A job past its limit is expected to last as long as it may be allowed to. */
-static sim_time believed_end(const scheduler *shared, const release *running)
-{
-    const sim_time now = engine_now(shared->state);
-    if (running->end > now)
-        return running->end;
-    const sim_time allowance = shared->site->partitions[running->job->demand->partition].over_time_limit;
-    return MAX(running->end + allowance + shared->site->settings.kill_wait, now + 1);
-}
-
-static bool is_victim(const trial *self, const release *running)
-{
-    return self->victims_are_gone && preemption_allows(self->shared->preemption, self->job, running->job);
-}
-
-/* Passes the next running job, and frees its nodes on paper if it is on a candidate. */
-static bool release_next(trial *self)
-{
-    const release *running = &self->owner->releases[self->next++];
-    const placement held = engine_placement_of(self->shared->state, running->job);
-    if (placement_count_in(&held, self->candidates) == 0 || is_victim(self, running))
+    if (running->only_node >= 0 && !bitset_has(self->candidates, running->only_node))
         return false;
-    vacancy_give(self->owner->sketch, running->job->demand->partition, held.spans, held.span_count);
+    if (!self->seen->includes[running->job->slot])
+        return false;
+    if (running->only_node >= 0)
+        return true;
+    const placement held = engine_placement_of(self->owner->shared->state, running->job);
+    return placement_touches(&held, self->candidates);
+}
+
+static const ending *next_on_candidates(const trial *self, end_cursor *at)
+{
+    const ending *running = end_cursor_next(at);
+    while (running && !is_on_candidates(self, running))
+        running = end_cursor_next(at);
+    return running;
+}
+
+/* With few candidates it is quicker to ask each than to wait for one to turn up among the running jobs. */
+static sim_time first_end_on_candidates(const trial *self)
+{
+    sim_time first = SIM_NEVER;
+    int32_t asked = 0;
+    BITSET_FOR_EACH (n, self->candidates) {
+        if (++asked > FEW_NODES) {
+            end_cursor at = end_order_after(views_end_order(self->owner->shared->running), self->due);
+            const ending *running = next_on_candidates(self, &at);
+            return running ? running->end : SIM_NEVER;
+        }
+        const sim_time end = timeline_next_end(self->seen->nodes, n, self->due);
+        first = MIN(first, end);
+    }
+    return first;
+}
+
+/* As recorded from 22.05: the batch closes with a job on the candidates once the next job of all ends outside its span.
+ * So a job elsewhere can carry the batch on to the next job on the candidates, however late. */
+static sim_time end_of_batch_of_jobs(const trial *self, sim_time after)
+{
+    end_cursor at = end_order_after(views_end_order(self->owner->shared->running), after);
+    const ending *first = next_on_candidates(self, &at), *last = first;
+    while (last && end_cursor_peek(&at) && end_cursor_peek(&at)->end <= first->end + self->span) {
+        const ending *next = next_on_candidates(self, &at);
+        if (!next)
+            break;
+        last = next;
+    }
+    return last ? last->end : SIM_NEVER;
+}
+
+/* The spans are laid end to end, from the first job that ends on the candidates. */
+static sim_time end_of_batch_of_time(const trial *self, sim_time after)
+{
+    if (after >= end_order_latest(views_end_order(self->owner->shared->running)))
+        return SIM_NEVER;
+    const sim_time begin = self->batch_count == 0 ? first_end_on_candidates(self) : after;
+    return begin == SIM_NEVER ? SIM_NEVER : begin + self->span;
+}
+
+static bool add_batch(trial *self)
+{
+    forecast *owner = self->owner;
+    const sim_time after = self->batch_count ? owner->batch_ends[self->batch_count - 1] : self->due;
+    const sim_time end = owner->rules->version >= LAST_IN_THE_WAY_VERSION ? end_of_batch_of_time(self, after)
+                                                                          : end_of_batch_of_jobs(self, after);
+    if (end == SIM_NEVER)
+        return false;
+    GROW(owner->batch_ends, owner->batch_capacity, self->batch_count + 1);
+    owner->batch_ends[self->batch_count++] = end;
+    const sim_time step = owner->rules->backfill.window_linear;
+    self->span = step ? self->span + step : MIN(2 * self->span, TIME_UNLIMITED);
     return true;
 }
 
-static bool fits(const trial *self, const vacancy *available, placement *nodes)
+/* Adds batches until one ends at or after `time`, or none is left. */
+static void add_batches_until(trial *self, sim_time time)
 {
-    return placer_choose(self->shared->placer, self->job->wanted, self->candidates, available, nodes);
+    while (add_batch(self) && self->owner->batch_ends[self->batch_count - 1] < time)
+        continue;
 }
 
-static bool fits_after_releases(const trial *self, placement *nodes)
+/* The first batch after which the job might fit, or -1 if that is later than of interest. */
+static int64_t first_hopeful_batch(trial *self, sim_time of_interest)
 {
-    const forecast *owner = self->owner;
-    if (self->shared->site->settings.backfill.busy_nodes) {
-        bitset_assign(owner->scratch, self->candidates);
-        bitset_subtract(owner->scratch, engine_vacancy(self->shared->state)->idle);
-        if (placer_choose(self->shared->placer, self->job->wanted, owner->scratch, owner->sketch, nodes))
+    if (self->ready) {
+        const sim_time earliest = ready_earliest(self->ready, self->candidates, of_interest);
+        if (earliest != SIM_NEVER)
+            add_batches_until(self, earliest);
+        return (int64_t)self->batch_count - 1;
+    }
+    add_batches_until(self, of_interest);
+    uint32_t low = 0, high = self->batch_count;
+    while (low < high) {
+        if (might_fit(self, self->owner->batch_ends[(low + high) / 2]))
+            high = (low + high) / 2;
+        else
+            low = (low + high) / 2 + 1;
+    }
+    return low < self->batch_count ? (int64_t)low : -1;
+}
+
+/* A job past its limit is expected to last as long as it may be allowed to. */
+static sim_time believed_end(const trial *self, sim_time end)
+{
+    const scheduler *shared = self->owner->shared;
+    const sim_time now = engine_now(shared->state);
+    if (end > now)
+        return end;
+    return MAX(end + shared->site->partitions[self->wanted->partition].over_time_limit + self->owner->rules->kill_wait,
+               now + 1);
+}
+
+static sim_time start_after_batch(const trial *self, sim_time batch_end, const placement *nodes)
+{
+    if (self->owner->rules->version < LAST_IN_THE_WAY_VERSION)
+        return believed_end(self, batch_end);
+    return believed_end(self, self->ready ? ready_time_of(self->ready, nodes->spans->first_node)
+                                          : timeline_clear_for(self->seen->nodes, self->wanted->partition, nodes));
+}
+
+/* On free nodes if it can, and else with its victims gone. */
+static bool fits_at_once(const trial *self, placement *nodes)
+{
+    if (!might_fit(self, self->due))
+        return false;
+    const view *everything = views_of_all(self->owner->shared->running);
+    if (self->seen != everything) {
+        trial peaceful = *self;
+        look_through(&peaceful, everything);
+        if (choose(&peaceful, self->candidates, self->due, nodes))
             return true;
     }
-    return fits(self, owner->sketch, nodes);
-}
-
-/* Sketches the machine without the job's victims, if it is to be so, and without the jobs that are due by `due`. */
-static void sketch_present(trial *self, bool without_victims, sim_time due)
-{
-    const scheduler *shared = self->shared;
-    const preemptor *job = self->job;
-    self->victims_are_gone = without_victims;
-    self->next = 0;
-    const bool is_ready = without_victims && preemption_is_plain(shared->preemption);
-    vacancy_sketch(self->owner->sketch,
-                   is_ready ? preemption_reach(shared->preemption, job->wanted->partition, job->job->qos)
-                            : engine_vacancy(shared->state));
-    if (without_victims && !is_ready)
-        preemption_clear_victims(shared->preemption, job, self->owner->sketch);
-    while (self->next < self->owner->count && self->owner->releases[self->next].end <= due)
-        release_next(self);
-}
-
-/* Releases jobs until the next one ends more than `span` after the first. One that is not on a candidate is passed
- * over without closing the batch. Returns the last job released, or NULL if none was left. */
-static const release *release_batch(trial *self, sim_time span)
-{
-    const release *all = self->owner->releases, *first = NULL, *last = NULL;
-    while (self->next < self->owner->count) {
-        if (!release_next(self))
-            continue;
-        last = &all[self->next - 1];
-        first = first ? first : last;
-        if (self->next < self->owner->count && all[self->next].end > first->end + span)
-            break;
-    }
-    return last;
-}
-
-static const release *last_in_the_way(const trial *self, const release *last, const placement *nodes)
-{
-    bitset *chosen = self->owner->scratch;
-    bitset_clear(chosen);
-    placement_add_to(nodes, chosen);
-    for (const release *each = last + 1; each-- > self->owner->releases;) {
-        const placement held = engine_placement_of(self->shared->state, each->job);
-        if (placement_count_in(&held, chosen) > 0 && !is_victim(self, each))
-            return each;
-    }
-    return last;
+    return choose(self, self->candidates, self->due, nodes);
 }
 
 sim_time forecast_start(forecast *self, const preemptor *job, const bitset *candidates, sim_time from,
                         sim_time of_interest, placement *nodes)
 {
-    const scheduler *shared = self->shared;
-    const settings *rules = &shared->site->settings;
-    if (!placer_might_fit(shared->placer, job->wanted, candidates, NULL))
-        return SIM_NEVER;
-
-    trial attempt = {.owner = self, .shared = shared, .job = job, .candidates = candidates};
-    const bool is_later = from > engine_now(shared->state) && rules->version >= RELEASES_DUE_JOBS_VERSION;
-    const sim_time due = is_later ? from : -SIM_NEVER;
-    sketch_present(&attempt, false, due);
-    if (fits(&attempt, self->sketch, nodes))
+    const bool is_later = from > engine_now(self->shared->state) && self->rules->version >= RELEASES_DUE_JOBS_VERSION;
+    trial test = {
+        .owner = self,
+        .wanted = job->wanted,
+        .candidates = candidates,
+        .due = is_later ? from : AS_THINGS_STAND,
+        .span = FIRST_BATCH_SPAN,
+    };
+    look_through(&test, views_exact(self->shared->running, job));
+    if (fits_at_once(&test, nodes))
         return from;
-    if (shared->preemption && preemption_reach(shared->preemption, job->wanted->partition, job->job->qos)) {
-        sketch_present(&attempt, true, due);
-        if (fits(&attempt, self->sketch, nodes))
-            return from;
-    }
 
-    sim_time span = FIRST_BATCH_SPAN;
-    for (const release *last; (last = release_batch(&attempt, span));) {
-        if (fits_after_releases(&attempt, nodes)) {
-            if (rules->version >= LAST_IN_THE_WAY_VERSION)
-                last = last_in_the_way(&attempt, last, nodes);
-            return MAX(from, believed_end(shared, last));
+    for (int64_t batch = first_hopeful_batch(&test, of_interest);
+         batch >= 0 && (batch < test.batch_count || add_batch(&test)); batch++) {
+        if (choose_preferring_busy(&test, self->batch_ends[batch], nodes)) {
+            const sim_time start = start_after_batch(&test, self->batch_ends[batch], nodes);
+            return MAX(from, start);
         }
-        if (last->end > of_interest)
-            return last->end;
-        span = rules->backfill.window_linear ? span + rules->backfill.window_linear : MIN(2 * span, TIME_UNLIMITED);
     }
     return SIM_NEVER;
 }

@@ -1,4 +1,7 @@
-/* When and where a job could start on given nodes, if every running job lasts until its limit. */
+/* When and where a job could start on given nodes, if every running job lasts until its limit.
+ *
+ * The job is tried as things stand, then with all that it may preempt gone, and then after each batch of running jobs
+ * has ended. Batches span 30 s at first and double, so the answer can be later than the true earliest time. */
 #pragma once
 
 #include "sim/policy/slurm/scheduler.h"
@@ -8,14 +11,7 @@ typedef struct forecast forecast;
 forecast *forecast_new(scheduler *shared);
 void forecast_free(forecast *self); /* accepts NULL */
 
-void forecast_job_started(forecast *self, live_job *job);
-void forecast_job_stopped(forecast *self, const live_job *job);
-
-/* The running jobs, by expected end. */
-uint32_t forecast_running_count(const forecast *self);
-const live_job *forecast_running_job(const forecast *self, uint32_t position);
-
-/* The start, not before `from`, with `nodes` set; SIM_NEVER if the job never fits on the candidates. An answer that
- * would be later than `of_interest` may be given as any time after that, with no nodes. */
+/* The start, not before `from`, with `nodes` set to the nodes but not always to the shares. A start later than
+ * `of_interest` may be given as SIM_NEVER, which is also the answer for a job that never fits on the candidates. */
 sim_time forecast_start(forecast *self, const preemptor *job, const bitset *candidates, sim_time from,
                         sim_time of_interest, placement *nodes);

@@ -4,13 +4,18 @@
 
 #include <string.h>
 
+enum {
+    ROUNDS_END_UP_VERSION = 2411,
+};
+
 typedef struct slice {
     sim_time start; /* it ends where the next begins */
     bitset *promised;
 } slice;
 
 struct plan {
-    int32_t node_count;
+    const cluster *site;
+    sim_time epoch;
     sim_time end;
     slice *slices; /* those past `count` keep their bitsets for reuse */
     uint32_t count;
@@ -18,10 +23,11 @@ struct plan {
     uint32_t capacity;
 };
 
-plan *plan_new(int32_t node_count)
+plan *plan_new(const cluster *site, sim_time epoch)
 {
     plan *self = g_new0(plan, 1);
-    self->node_count = node_count;
+    self->site = site;
+    self->epoch = epoch;
     return self;
 }
 
@@ -39,7 +45,7 @@ static slice *insert_slice(plan *self, uint32_t at, sim_time start)
 {
     if (self->count == self->allocated) {
         GROW(self->slices, self->capacity, self->allocated + 1);
-        self->slices[self->allocated++].promised = bitset_new(self->node_count);
+        self->slices[self->allocated++].promised = bitset_new(self->site->node_count);
     }
     bitset *unused = self->slices[self->count].promised;
     memmove(self->slices + at + 1, self->slices + at, (self->count++ - at) * sizeof(slice));
@@ -47,11 +53,30 @@ static slice *insert_slice(plan *self, uint32_t at, sim_time start)
     return &self->slices[at];
 }
 
-void plan_reset(plan *self, time_window window)
+sim_time plan_round_down(const plan *self, sim_time time)
+{
+    const sim_time step = self->site->settings.backfill.resolution, past = (time + self->epoch) % step;
+    return time - (past < 0 ? past + step : past);
+}
+
+time_window plan_promise_window(const plan *self, sim_time start, int32_t time_limit)
+{
+    const settings *rules = &self->site->settings;
+    const sim_time step = rules->backfill.resolution, from = plan_round_down(self, start);
+    const sim_time end = plan_round_down(self, start + time_limit + (rules->version >= ROUNDS_END_UP_VERSION ? step - 1 : 0));
+    return (time_window){from, MAX(end, from + step)};
+}
+
+void plan_reset(plan *self, sim_time now)
 {
     self->count = 0;
-    self->end = window.end;
-    bitset_clear(insert_slice(self, 0, window.start)->promised);
+    self->end = plan_round_down(self, now + self->site->settings.backfill.window);
+    bitset_clear(insert_slice(self, 0, plan_round_down(self, now))->promised);
+}
+
+sim_time plan_end(const plan *self)
+{
+    return self->end;
 }
 
 int64_t plan_slices_created(const plan *self)
@@ -64,9 +89,9 @@ static uint32_t slice_at(const plan *self, sim_time time)
 {
     if (time >= self->end)
         return self->count;
-    uint32_t low = 0, high = self->count;
-    while (high - low > 1)
-        *(self->slices[(low + high) / 2].start <= time ? &low : &high) = (low + high) / 2;
+    uint32_t low = 0;
+    for (uint32_t left = self->count; left > 1; left -= left / 2)
+        low += self->slices[low + left / 2].start <= time ? left / 2 : 0;
     return low;
 }
 
@@ -88,27 +113,65 @@ void plan_promise(plan *self, time_window when, const placement *nodes)
         placement_add_to(nodes, self->slices[i].promised);
 }
 
-void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *nodes)
+/* The words of a set that hold members lie in [first, end). */
+typedef struct word_range {
+    int32_t first;
+    int32_t end;
+} word_range;
+
+static word_range narrowed(word_range range, const bitset *nodes)
 {
-    for (uint32_t i = slice_at(self, from); i < self->count && self->slices[i].start <= until; i++)
-        bitset_subtract(nodes, self->slices[i].promised);
+    while (range.first < range.end && !nodes->words[range.first])
+        range.first++;
+    while (range.first < range.end && !nodes->words[range.end - 1])
+        range.end--;
+    return range;
 }
 
-sim_time plan_next_comeback(const plan *self, sim_time from, const bitset *nodes)
+void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *nodes)
 {
-    for (uint32_t i = slice_at(self, from) + 1; i < self->count; i++) {
-        const uint64_t *before = self->slices[i - 1].promised->words, *after = self->slices[i].promised->words;
-        for (int32_t w = 0; w < nodes->word_count; w++)
-            if (before[w] & ~after[w] & nodes->words[w])
-                return self->slices[i].start;
+    word_range live = {0, nodes->word_count};
+    for (uint32_t i = slice_at(self, from); i < self->count && self->slices[i].start <= until; i++) {
+        live = narrowed(live, nodes);
+        if (live.first == live.end)
+            return;
+        const uint64_t *promised = self->slices[i].promised->words;
+        for (int32_t w = live.first; w < live.end; w++)
+            nodes->words[w] &= ~promised[w];
     }
+}
+
+static bool comes_back(const plan *self, uint32_t at, const bitset *nodes, word_range live)
+{
+    const uint64_t *before = self->slices[at - 1].promised->words, *after = self->slices[at].promised->words;
+    for (int32_t w = live.first; w < live.end; w++)
+        if (before[w] & ~after[w] & nodes->words[w])
+            return true;
+    return false;
+}
+
+sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes)
+{
+    const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
+    for (uint32_t i = slice_at(self, time) + 1; i < self->count; i++)
+        if (comes_back(self, i, nodes, live))
+            return self->slices[i].start;
     return SIM_NEVER;
+}
+
+sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes)
+{
+    const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
+    for (uint32_t i = MIN(slice_at(self, time - 1), self->count - 1); i > 0; i--)
+        if (comes_back(self, i, nodes, live))
+            return self->slices[i].start;
+    return -SIM_NEVER;
 }
 
 static sim_time first_conflict(const plan *self, time_window when, const placement *nodes)
 {
     for (uint32_t i = slice_at(self, when.start); i < self->count && self->slices[i].start < when.end; i++)
-        if (placement_count_in(nodes, self->slices[i].promised) > 0)
+        if (placement_touches(nodes, self->slices[i].promised))
             return self->slices[i].start;
     return SIM_NEVER;
 }

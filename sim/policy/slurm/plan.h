@@ -1,4 +1,5 @@
-/* The backfill plan: time cut into slices, each with the nodes that are not yet promised to a waiting job. */
+/* The backfill plan: the window cut into slices, each with the nodes that are promised to waiting jobs in it.
+ * All of its times lie on the grid of bf_resolution, which follows the wall clock. */
 #pragma once
 
 #include "sim/engine/placement.h"
@@ -6,21 +7,27 @@
 
 typedef struct plan plan;
 
-plan *plan_new(int32_t node_count);
+plan *plan_new(const cluster *site, sim_time epoch);
 void plan_free(plan *self); /* accepts NULL */
 
-/* One slice over the window, with nothing promised. */
-void plan_reset(plan *self, time_window window);
+/* One slice over the window that begins now, with nothing promised. */
+void plan_reset(plan *self, sim_time now);
+sim_time plan_end(const plan *self);
 /* How many slices promises have added. */
 int64_t plan_slices_created(const plan *self);
 
+sim_time plan_round_down(const plan *self, sim_time time);
+/* What a promise to a job of that start and limit covers. */
+time_window plan_promise_window(const plan *self, sim_time start, int32_t time_limit);
 /* Whatever lies beyond the window is left out. */
 void plan_promise(plan *self, time_window when, const placement *nodes);
 
 /* Removes from `nodes` those promised in any slice that touches [from, until]; one that begins at `until` counts. */
 void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *nodes);
-/* The first boundary after `from` at which one of `nodes` comes back, or SIM_NEVER. */
-sim_time plan_next_comeback(const plan *self, sim_time from, const bitset *nodes);
+/* The first boundary after the time at which one of `nodes` comes back, or SIM_NEVER. */
+sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes);
+/* The last such boundary before the time, or -SIM_NEVER. */
+sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes);
 /* Whether any of the nodes is promised within the half-open window. */
 bool plan_conflicts(const plan *self, time_window when, const placement *nodes);
 /* The first time from `from` on at which one of the nodes is promised, or SIM_NEVER. */

@@ -7,7 +7,7 @@
 /* In one pass, a demand that found no room for some time finds none for longer. */
 typedef struct refusal {
     uint64_t pass;
-    const vacancy *reach;
+    const view *seen;
     int32_t time_limit;
 } refusal;
 
@@ -21,13 +21,6 @@ struct prospects {
     uint32_t refusal_capacity;
     bitset *candidates;
 };
-
-int32_t backfill_time_limit(const cluster *site, const stream_kind *kind)
-{
-    if (site->qos[kind->qos].no_reserve && site->settings.preempt.type != PREEMPT_NONE)
-        return MINUTE;
-    return kind->time_min ? MIN(kind->time_min, kind->time_limit) : kind->time_limit;
-}
 
 prospects *prospects_new(scheduler *shared, const plan *promises)
 {
@@ -73,9 +66,9 @@ static bool has_room(prospects *self, const queue_entry *entry)
 {
     const scheduler *shared = self->shared;
     const stream_kind *kind = &entry->stream->kind;
-    const refusal asked = {self->pass, scheduler_reach(shared, kind), backfill_time_limit(shared->site, kind)};
+    const refusal asked = {self->pass, views_at_best(shared->running, kind->demand->partition, kind->qos), planned_time_limit(shared->site, kind)};
     refusal *known = refusal_of(self, kind->demand);
-    const bool is_comparable = known->pass == asked.pass && known->reach == asked.reach && kind->reservation < 0;
+    const bool is_comparable = known->pass == asked.pass && known->seen == asked.seen && kind->reservation < 0;
     if (is_comparable && known->time_limit <= asked.time_limit)
         return false;
 
@@ -84,7 +77,7 @@ static bool has_room(prospects *self, const queue_entry *entry)
         return false;
     engine_open_nodes(shared->state, entry->job, kind->demand, use, self->candidates);
     plan_restrict(self->promises, use.start, use.end, self->candidates);
-    if (placer_might_fit(shared->placer, kind->demand, self->candidates, asked.reach)) {
+    if (scheduler_sees_room(shared, kind, self->candidates)) {
         self->checked_until = use.end;
         return true;
     }

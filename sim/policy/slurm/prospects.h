@@ -18,6 +18,3 @@ void prospects_reset(prospects *self);
 /* Nodes were promised or taken from that time on. */
 void prospects_nodes_taken(prospects *self, sim_time from);
 bool prospects_remain(prospects *self);
-
-/* The time for which backfill looks for room: less than the job's limit under --time-min or NoReserve. */
-int32_t backfill_time_limit(const cluster *site, const stream_kind *kind);

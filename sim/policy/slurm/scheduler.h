@@ -1,24 +1,38 @@
 /* What Slurm's two passes share. */
 #pragma once
 
-#include "sim/engine/preemption.h"
 #include "sim/policy/slurm/queue.h"
+#include "sim/policy/slurm/views.h"
 
 typedef struct scheduler {
     engine *state;
     const cluster *site;
     queue *waiting;
     preemption *preemption; /* NULL when the site does not preempt */
+    views *running;
     placer *placer;
+    vacancy *sketch; /* scratch */
     uint32_t starting_priority; /* of the job that is being started */
 } scheduler;
 
-/* What a job of this kind could have if it preempted all that it ever may. */
-static inline const vacancy *scheduler_reach(const scheduler *self, const stream_kind *kind)
+/* The least for which a job would start. */
+static inline int32_t least_time_limit(const stream_kind *kind)
 {
-    const vacancy *reach =
-        self->preemption ? preemption_reach(self->preemption, kind->demand->partition, kind->qos) : NULL;
-    return reach ? reach : engine_vacancy(self->state);
+    return kind->time_min ? MIN(kind->time_min, kind->time_limit) : kind->time_limit;
+}
+
+/* For how long its nodes must be unpromised. A job that can be preempted out of the way needs them hardly at all. */
+static inline int32_t planned_time_limit(const cluster *site, const stream_kind *kind)
+{
+    const bool yields = site->settings.preempt.type != PREEMPT_NONE && site->qos[kind->qos].no_reserve;
+    return yields ? MINUTE : least_time_limit(kind);
+}
+
+/* Whether a job of this kind could have nodes among the candidates now, if it preempted all that it ever may. */
+static inline bool scheduler_sees_room(const scheduler *self, const stream_kind *kind, const bitset *candidates)
+{
+    return view_might_fit(views_at_best(self->running, kind->demand->partition, kind->qos), kind->demand, candidates,
+                          AS_THINGS_STAND, self->placer, self->sketch);
 }
 
 /* Whether the entry is old and important enough to hold others back. */

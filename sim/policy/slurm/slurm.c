@@ -9,7 +9,6 @@
 typedef struct slurm {
     scheduler shared;
     ranking *ranks;
-    forecast *running;
     main_pass *main_pass;
     backfill *backfill;
     pass_timers timers;
@@ -17,8 +16,7 @@ typedef struct slurm {
     uint64_t changes; /* counts all that could make a pass decide otherwise than the one before */
     uint64_t changes_at_limited_pass;
     uint64_t changes_at_full_pass;
-    uint64_t changes_at_room_check;
-    bool sees_room;
+    uint64_t changes_without_room; /* when last no waiting job could have had nodes */
     sim_time tick;
     sim_time last_change;
     sim_time youngest_may_reserve; /* bf_min_age_reserve */
@@ -72,7 +70,7 @@ static void job_started(void *state, live_job *job)
     note_change(self);
     pass_timers_note_change(&self->timers, now_of(self));
     queue_remove(self->shared.waiting, job);
-    forecast_job_started(self->running, job);
+    views_job_started(self->shared.running, job);
     if (self->shared.preemption)
         preemption_job_started(self->shared.preemption, job, self->shared.starting_priority);
 }
@@ -83,7 +81,7 @@ static void job_stopped(void *state, live_job *job)
     note_change(self);
     /* The nodes of a job that was killed are offered at once; those of one that ended wait for the timer. */
     pass_timers_request(&self->timers, now_of(self), engine_attempt_state(self->shared.state, job) != STATE_COMPLETED);
-    forecast_job_stopped(self->running, job);
+    views_job_stopped(self->shared.running, job);
     if (self->shared.preemption)
         preemption_job_stopped(self->shared.preemption, job);
 }
@@ -115,13 +113,15 @@ static sim_time unsettled_until(const slurm *self)
     return MAX(preemption, self->youngest_may_reserve);
 }
 
-static bool sees_room(slurm *self)
+/* Asked when a backfill pass is due, which answers it on the way. Without backfill it is asked after each change. */
+static bool may_have_room(slurm *self)
 {
-    if (self->changes_at_room_check != self->changes) {
-        self->changes_at_room_check = self->changes;
-        self->sees_room = jobs_wait(self) && backfill_sees_room(self->backfill);
-    }
-    return self->sees_room;
+    if (self->changes_without_room == self->changes)
+        return false;
+    if (pass_timers_next_backfill(&self->timers, now_of(self)) != SIM_NEVER || backfill_sees_room(self->backfill))
+        return true;
+    self->changes_without_room = self->changes;
+    return false;
 }
 
 static void run_main_pass(slurm *self, bool whole_queue)
@@ -151,8 +151,8 @@ static bool schedule(void *state, G_GNUC_UNUSED GError **error)
     /* Victims go before backfill looks, which brings the engine round to this second again. */
     if (engine_has_due_ends(self->shared.state))
         return true;
-    if (pass_timers_take_backfill(&self->timers, now, jobs_wait(self)) && jobs_wait(self))
-        backfill_run(self->backfill);
+    if (pass_timers_take_backfill(&self->timers, now, jobs_wait(self)) && jobs_wait(self) && !backfill_run(self->backfill))
+        self->changes_without_room = self->changes;
     return true;
 }
 
@@ -181,7 +181,7 @@ static sim_time next_wakeup(void *state)
     const bool heeds_ticks = ranking_only_rises(self->ranks) || engine_limits_follow_usage(clock);
     const sim_time tick = heeds_ticks ? self->tick : SIM_NEVER;
     const observer *watcher = engine_observer(clock);
-    if (engine_is_thorough(clock) || sees_room(self))
+    if (engine_is_thorough(clock) || may_have_room(self))
         return MIN(any_pass, tick);
     return now < watcher->thorough_from && watcher->thorough_from < watcher->thorough_until
                ? MIN(watcher->thorough_from, tick)
@@ -193,7 +193,8 @@ static void slurm_free(void *state)
     slurm *self = state;
     backfill_free(self->backfill);
     main_pass_free(self->main_pass);
-    forecast_free(self->running);
+    views_free(self->shared.running);
+    vacancy_free(self->shared.sketch);
     placer_free(self->shared.placer);
     preemption_free(self->shared.preemption);
     queue_free(self->shared.waiting);
@@ -212,10 +213,11 @@ policy slurm_policy_new(engine *state)
         .waiting = queue_new(state, self->ranks),
         .preemption = preemption_new(state),
         .placer = placer_new(site),
+        .sketch = vacancy_new(site),
     };
-    self->running = forecast_new(&self->shared);
+    self->shared.running = views_new(state, self->shared.preemption);
     self->main_pass = main_pass_new(&self->shared);
-    self->backfill = backfill_new(&self->shared, self->running);
+    self->backfill = backfill_new(&self->shared);
     self->timers = pass_timers_new(&site->settings, engine_controller_start(state));
     self->changes = 1;
     self->tick = self->youngest_may_reserve = -SIM_NEVER;

@@ -1,0 +1,25 @@
+/* For one-node jobs, which are most jobs: when each node will be ready for a demand.
+ *
+ * The answer for a node holds until a job starts or stops there, so it is kept from pass to pass and brought up to date
+ * from the timeline's log. Each word of 64 nodes also keeps its earliest, which lets a search skip the word. */
+#pragma once
+
+#include "sim/policy/slurm/timeline.h"
+
+typedef struct readiness readiness;
+typedef struct ready_times ready_times;
+
+readiness *readiness_new(const timeline *nodes);
+void readiness_free(readiness *self); /* accepts NULL */
+
+/* Valid until the next call, or until the timeline changes. */
+const ready_times *readiness_of(readiness *self, const demand *wanted);
+
+sim_time ready_time_of(const ready_times *self, int32_t node_index);
+/* The earliest among the candidates; SIM_NEVER if none is ready by `of_interest`. */
+sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_time of_interest);
+/* The first candidate from `from` on that is ready by `time`, or -1. */
+int32_t ready_next_node(const ready_times *self, const bitset *candidates, int32_t from, sim_time time);
+
+/* Asserts that what is kept for the demand is what the timeline says. For tests. */
+void readiness_verify(readiness *self, const demand *wanted);

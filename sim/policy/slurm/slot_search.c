@@ -1,0 +1,218 @@
+#include "sim/policy/slurm/slot_search.h"
+
+#include "models/base/grow.h"
+#include "sim/policy/slurm/forecast.h"
+
+#include <string.h>
+
+/* What one search has shown for the rest of the pass. Promises and starts only take nodes away, so a later entry with
+ * the same demand and victims, and no shorter a time, cannot start earlier either. */
+typedef struct lesson {
+    uint64_t pass;
+    const view *seen;
+    int32_t time;
+    sim_time not_before;
+    bool never_tested; /* there were never enough candidates */
+} lesson;
+
+struct slot_search {
+    scheduler *shared;
+    const plan *promises;
+    forecast *future;
+    bitset *suitable;
+    bitset *candidates;
+    uint64_t pass;
+    lesson *lessons; /* by demand */
+    uint32_t lesson_capacity;
+};
+
+/* The search for one entry. */
+typedef struct quest {
+    slot_search *owner;
+    const queue_entry *entry;
+    const demand *wanted;
+    const view *seen;
+    int32_t time; /* for which the nodes must be unpromised */
+    sim_time now;
+    sim_time horizon;
+    bool open_nodes_vary; /* with the time of the start, because of reservations */
+} quest;
+
+slot_search *slot_search_new(scheduler *shared, const plan *promises)
+{
+    slot_search *self = g_new0(slot_search, 1);
+    self->shared = shared;
+    self->promises = promises;
+    self->future = forecast_new(shared);
+    self->suitable = bitset_new(shared->site->node_count);
+    self->candidates = bitset_new(shared->site->node_count);
+    return self;
+}
+
+void slot_search_free(slot_search *self)
+{
+    if (!self)
+        return;
+    forecast_free(self->future);
+    bitset_free(self->suitable);
+    bitset_free(self->candidates);
+    g_free(self->lessons);
+    g_free(self);
+}
+
+void slot_search_reset(slot_search *self)
+{
+    self->pass++;
+}
+
+static sim_time find_suitable(const slot_search *self, const queue_entry *entry, sim_time from, int32_t time_limit)
+{
+    return engine_open_nodes(self->shared->state, entry->job, entry->option->demand,
+                             (time_window){from, from + time_limit}, self->suitable);
+}
+
+static bool runs_into_reservation(const slot_search *self, const queue_entry *entry, sim_time start, int32_t time_limit,
+                                  const placement *nodes)
+{
+    if (self->shared->site->reservation_count == 0)
+        return false;
+    find_suitable(self, entry, start, time_limit);
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++)
+        if (bitset_count_range(self->suitable, span->first_node, span->node_count) < span->node_count)
+            return true;
+    return false;
+}
+
+/* Sets the candidates to the nodes unpromised over [from, until], and returns the next time when there may be more. */
+static sim_time find_candidates(const quest *self, sim_time from, sim_time until)
+{
+    const slot_search *owner = self->owner;
+    const sim_time reservation_ends =
+        self->open_nodes_vary ? find_suitable(owner, self->entry, from, least_time_limit(&self->entry->stream->kind))
+                              : SIM_NEVER;
+    bitset_assign(owner->candidates, owner->suitable);
+    plan_restrict(owner->promises, from, until, owner->candidates);
+    const sim_time comeback = plan_next_comeback(owner->promises, from, owner->suitable);
+    return MIN(comeback, reservation_ends);
+}
+
+static bool has_enough_candidates(const quest *self)
+{
+    const bitset *candidates = self->owner->candidates;
+    const demand *wanted = self->wanted;
+    return (wanted->min_nodes == 1 ? bitset_next(candidates, 0) >= 0 : bitset_count(candidates) >= wanted->min_nodes) &&
+           (!wanted->required || bitset_contains_all(candidates, wanted->required));
+}
+
+static bool ever_has_enough_candidates(const quest *self)
+{
+    for (sim_time from = self->now; from < plan_end(self->owner->promises);) {
+        from = find_candidates(self, from, from + self->time);
+        if (has_enough_candidates(self))
+            return true;
+    }
+    return false;
+}
+
+static bool is_acceptable(const quest *self, sim_time start, const placement *nodes)
+{
+    const slot_search *owner = self->owner;
+    return !plan_conflicts(owner->promises, plan_promise_window(owner->promises, start, self->time), nodes) &&
+           !runs_into_reservation(owner, self->entry, start, least_time_limit(&self->entry->stream->kind), nodes);
+}
+
+/* Tries each stretch between two boundaries in turn. `not_before` rises over those in which no start is possible. */
+static slot search(const quest *self, sim_time *not_before)
+{
+    const slot_search *owner = self->owner;
+    scheduler *shared = owner->shared;
+    demand room;
+    const preemptor job = {self->entry->job,
+                           engine_demand_within_limits(shared->state, self->entry->job, self->entry->option, &room),
+                           self->entry->priority};
+    slot found = {.start = SIM_NEVER, .candidates = owner->candidates};
+    const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, owner->suitable);
+
+    for (sim_time from = MAX(self->now, last_passed), boundary; from < plan_end(owner->promises); from = boundary) {
+        /* First by the least that a promise would cover, since only that rules out every start in the stretch. */
+        const sim_time least = MIN(plan_promise_window(owner->promises, from, self->time).end - 1, from + self->time);
+        boundary = find_candidates(self, from, least);
+        const sim_time of_interest = MIN(boundary, self->horizon);
+        if (!view_might_fit(self->seen, self->wanted, owner->candidates, of_interest, shared->placer, shared->sketch)) {
+            *not_before = from <= *not_before ? MAX(*not_before, of_interest) : *not_before;
+            continue;
+        }
+        plan_restrict(owner->promises, least, from + self->time, owner->candidates);
+        if (!has_enough_candidates(self))
+            continue;
+        found.was_tested = true;
+
+        const sim_time start = forecast_start(owner->future, &job, owner->candidates, from, of_interest, &found.nodes);
+        if (start > of_interest || start == SIM_NEVER)
+            continue;
+        if (start == from || is_acceptable(self, start, &found.nodes)) {
+            found.start = start;
+            break;
+        }
+        boundary = start;
+    }
+    return found;
+}
+
+static lesson *lesson_for(slot_search *self, const demand *wanted)
+{
+    const uint32_t known = self->lesson_capacity;
+    GROW(self->lessons, self->lesson_capacity, wanted->index + 1);
+    if (self->lesson_capacity > known)
+        memset(self->lessons + known, 0, (self->lesson_capacity - known) * sizeof(lesson));
+    return &self->lessons[wanted->index];
+}
+
+slot slot_search_find(slot_search *self, const queue_entry *entry)
+{
+    const scheduler *shared = self->shared;
+    const stream_kind *kind = &entry->stream->kind;
+    const quest asked = {
+        .owner = self,
+        .entry = entry,
+        .wanted = kind->demand,
+        .seen = views_at_best(shared->running, kind->demand->partition, kind->qos),
+        .time = planned_time_limit(shared->site, kind),
+        .now = engine_now(shared->state),
+        .horizon = engine_is_thorough(shared->state) ? SIM_NEVER : plan_end(self->promises),
+        .open_nodes_vary = shared->site->reservation_count > 0,
+    };
+    lesson *known = lesson_for(self, kind->demand);
+    if (known->pass != self->pass || known->seen != asked.seen || known->time > asked.time || asked.open_nodes_vary)
+        *known = (lesson){.pass = self->pass, .seen = asked.seen, .not_before = asked.now};
+    known->time = asked.time;
+
+    slot found = {.start = SIM_NEVER};
+    if (known->never_tested)
+        return found;
+    find_suitable(self, entry, asked.now, least_time_limit(kind));
+    if (known->not_before < asked.horizon)
+        found = search(&asked, &known->not_before);
+    found.was_tested = found.was_tested || ever_has_enough_candidates(&asked);
+    known->never_tested = !found.was_tested;
+    return found;
+}
+
+int32_t slot_search_longest_limit(slot_search *self, const queue_entry *entry, const placement *nodes)
+{
+    const sim_time now = engine_now(self->shared->state);
+    const sim_time free_for = plan_first_conflict(self->promises, now, nodes) - now;
+    const int32_t least = least_time_limit(&entry->stream->kind);
+    int32_t longest = entry->option->time_limit;
+    if (free_for < longest)
+        longest = MAX(least, (int32_t)(free_for - free_for % MINUTE));
+    if (!runs_into_reservation(self, entry, now, longest, nodes))
+        return longest;
+
+    int32_t low = least / MINUTE;
+    for (int32_t high = longest / MINUTE + 1; high - low > 1;) {
+        const int32_t middle = low + (high - low) / 2;
+        *(runs_into_reservation(self, entry, now, middle * MINUTE, nodes) ? &high : &low) = middle;
+    }
+    return low * MINUTE;
+}

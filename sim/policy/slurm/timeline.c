@@ -1,0 +1,255 @@
+#include "sim/policy/slurm/timeline.h"
+
+#include "models/base/grow.h"
+#include "sim/engine/allocation.h"
+
+#include <string.h>
+
+timeline *timeline_new(const cluster *site)
+{
+    timeline *self = g_new(timeline, 1);
+    self->site = site;
+    self->present = vacancy_new(site);
+    self->shared = bitset_new(site->node_count);
+    self->stays = g_new0(stay_list, site->node_count);
+    self->due_mask = due_mask_fastest();
+    self->change_count = 0;
+    const int32_t padded = self->shared->word_count * 64;
+    self->idle_at = g_new(sim_time, padded);
+    for (int32_t n = 0; n < padded; n++)
+        self->idle_at[n] = AS_THINGS_STAND;
+    return self;
+}
+
+void timeline_free(timeline *self)
+{
+    if (!self)
+        return;
+    for (int32_t n = 0; n < self->site->node_count; n++)
+        g_free(self->stays[n].items);
+    g_free(self->stays);
+    g_free(self->idle_at);
+    bitset_free(self->shared);
+    vacancy_free(self->present);
+    g_free(self);
+}
+
+static bool fills_its_nodes(const timeline *self, const node_span *span)
+{
+    return span->each.cpus == self->site->nodes[span->first_node].size.cpus;
+}
+
+static void set_idle_at(timeline *self, int32_t n, sim_time time)
+{
+    self->idle_at[n] = time;
+    self->changed_nodes[self->change_count++ % TIMELINE_LOG_SIZE] = n;
+}
+
+static void add_stay(timeline *self, int32_t n, const stay *added)
+{
+    stay_list *list = &self->stays[n];
+    GROW(list->items, list->capacity, list->count + 1);
+    uint32_t at = list->count++;
+    for (; at > 0 && list->items[at - 1].end > added->end; at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = *added;
+    bitset_add(self->shared, n);
+}
+
+static void remove_stay(timeline *self, int32_t n, const stay *removed)
+{
+    stay_list *list = &self->stays[n];
+    uint32_t at = 0;
+    while (memcmp(&list->items[at], removed, sizeof *removed) != 0)
+        at++;
+    memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof(stay));
+    if (list->count == 0)
+        bitset_remove(self->shared, n);
+}
+
+void timeline_add(timeline *self, const live_job *job, const placement *nodes)
+{
+    vacancy_take(self->present, job->demand->partition, nodes->spans, nodes->span_count);
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
+        const stay added = {live_job_expected_end(job), span->each, job->demand->partition};
+        const bool is_alone = fills_its_nodes(self, span);
+        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+            if (!is_alone)
+                add_stay(self, n, &added);
+            set_idle_at(self, n, MAX(self->idle_at[n], added.end));
+        }
+    }
+}
+
+void timeline_remove(timeline *self, const live_job *job, const placement *nodes)
+{
+    vacancy_give(self->present, job->demand->partition, nodes->spans, nodes->span_count);
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
+        const stay removed = {live_job_expected_end(job), span->each, job->demand->partition};
+        const bool is_alone = fills_its_nodes(self, span);
+        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+            const stay_list *list = &self->stays[n];
+            if (!is_alone)
+                remove_stay(self, n, &removed);
+            set_idle_at(self, n, is_alone || list->count == 0 ? AS_THINGS_STAND : list->items[list->count - 1].end);
+        }
+    }
+}
+
+/* One node as its jobs leave, seen from one partition. */
+typedef struct node_future {
+    const stay *next;
+    const stay *end;
+    node_share free;
+    int32_t partition;
+    int32_t partition_cpus; /* in use; counted only under MaxCPUsPerNode */
+    int64_t partition_cap;
+} node_future;
+
+static node_future future_of(const timeline *self, int32_t n, int32_t p)
+{
+    const stay_list *list = &self->stays[n];
+    const int32_t *used = self->present->partition_cpus ? self->present->partition_cpus[p] : NULL;
+    return (node_future){
+        .next = list->items,
+        .end = list->count ? list->items + list->count : list->items,
+        .free = self->present->share[n],
+        .partition = p,
+        .partition_cpus = used ? used[n] : 0,
+        .partition_cap = used ? self->site->partitions[p].max_cpus_per_node : INT32_MAX,
+    };
+}
+
+/* The next job leaves; returns when. */
+static sim_time future_step(node_future *future)
+{
+    const stay *leaving = future->next++;
+    node_share_add(&future->free, &leaving->share);
+    future->partition_cpus -= leaving->partition == future->partition ? leaving->share.cpus : 0;
+    return leaving->end;
+}
+
+static node_share future_share(const node_future *future)
+{
+    node_share share = future->free;
+    share.cpus = (int32_t)MIN(share.cpus, future->partition_cap - future->partition_cpus);
+    return share;
+}
+
+const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates,
+                           vacancy *sketch)
+{
+    if (time == AS_THINGS_STAND)
+        return self->present;
+    int32_t *used = sketch->partition_cpus ? sketch->partition_cpus[partition_index] : NULL;
+    for (int32_t w = 0; w < candidates->word_count; w++) {
+        const uint64_t wanted = candidates->words[w];
+        const uint64_t idle = wanted ? wanted & self->due_mask(self->idle_at + (size_t)w * 64, time) : 0;
+        uint64_t partial = 0;
+        for (uint64_t left = wanted & self->shared->words[w] & ~idle; left; left &= left - 1) {
+            const int32_t bit = __builtin_ctzll(left), n = w * 64 + bit;
+            node_future future = future_of(self, n, partition_index);
+            while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
+                future_step(&future);
+            sketch->share[n] = future.free;
+            partial |= (uint64_t)(future.free.cpus > 0) << bit;
+            if (used)
+                used[n] = future.partition_cpus;
+        }
+        sketch->idle->words[w] = idle;
+        sketch->partial->words[w] = partial;
+    }
+    return sketch;
+}
+
+sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time)
+{
+    if (self->idle_at[node_index] <= time)
+        return SIM_NEVER;
+    const stay_list *list = &self->stays[node_index];
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->items[i].end > time)
+            return list->items[i].end;
+    return self->idle_at[node_index];
+}
+
+static bool serves_alone(const timeline *self, int32_t n, const demand *wanted, const job_needs *needs, node_share share)
+{
+    if (share.cpus < needs->cpus)
+        return false;
+    const offer given = node_offer(self->site, wanted, n, &share);
+    return given.cpus > 0 && given.cpus >= needs->cpus && given.gpus >= needs->gpus;
+}
+
+sim_time timeline_ready_for(const timeline *self, int32_t node_index, const demand *wanted)
+{
+    const job_needs needs = demand_needs(wanted);
+    node_future future = future_of(self, node_index, wanted->partition);
+    if (future.next == future.end) {
+        future.free = self->site->nodes[node_index].size;
+        future.partition_cpus = 0;
+        return serves_alone(self, node_index, wanted, &needs, future_share(&future)) ? self->idle_at[node_index]
+                                                                                     : SIM_NEVER;
+    }
+    sim_time time = AS_THINGS_STAND;
+    while (!serves_alone(self, node_index, wanted, &needs, future_share(&future))) {
+        if (future.next == future.end)
+            return SIM_NEVER;
+        time = future_step(&future);
+    }
+    return time;
+}
+
+static bool holds(const node_share *available, const node_share *part)
+{
+    bool enough = available->cpus >= part->cpus && available->mem_mib >= part->mem_mib;
+    for (int32_t slot = 0; slot < MAX_GPU_TYPES_PER_NODE; slot++)
+        enough &= available->gpus[slot] >= part->gpus[slot];
+    return enough;
+}
+
+static sim_time shared_node_clear_for(const timeline *self, int32_t n, int32_t p, const node_share *part)
+{
+    sim_time time = AS_THINGS_STAND;
+    for (node_future future = future_of(self, n, p); future.next < future.end; time = future_step(&future)) {
+        const node_share available = future_share(&future);
+        if (holds(&available, part))
+            break;
+    }
+    return time;
+}
+
+sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const placement *nodes)
+{
+    sim_time latest = AS_THINGS_STAND;
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
+        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+            if (self->idle_at[n] <= latest)
+                continue;
+            const sim_time clear = bitset_has(self->shared, n)
+                                       ? shared_node_clear_for(self, n, partition_index, &span->each)
+                                       : self->idle_at[n];
+            latest = MAX(latest, clear);
+        }
+    }
+    return latest;
+}
+
+void timeline_verify(const timeline *self)
+{
+    vacancy_verify(self->present);
+    for (int32_t n = 0; n < self->site->node_count; n++) {
+        g_assert(bitset_has(self->shared, n) == (self->stays[n].count > 0));
+        g_assert(bitset_has(self->present->idle, n) == (self->idle_at[n] == AS_THINGS_STAND));
+        if (!bitset_has(self->shared, n))
+            continue;
+        sim_time last = AS_THINGS_STAND;
+        node_future future = future_of(self, n, 0);
+        while (future.next < future.end) {
+            g_assert(future.next->end >= last);
+            last = future_step(&future);
+        }
+        g_assert(last == self->idle_at[n]);
+        g_assert(memcmp(&future.free, &self->site->nodes[n].size, sizeof future.free) == 0);
+    }
+}

@@ -1,0 +1,61 @@
+/* What will be free on each node as its running jobs reach their limits, if nothing else starts.
+ *
+ * A node that one job fills needs only the time at which it falls idle. A shared node also lists its jobs by end. So the
+ * state of any nodes at any time is read off directly, without replaying the jobs of the whole machine. */
+#pragma once
+
+#include "sim/engine/live_job.h"
+#include "sim/engine/placement.h"
+#include "sim/policy/slurm/due_mask.h"
+
+/* The time before any job has ended, even one that is overdue. */
+#define AS_THINGS_STAND (-SIM_NEVER)
+
+enum {
+    TIMELINE_LOG_SIZE = 1 << 14,
+};
+
+typedef struct stay {
+    sim_time end;
+    node_share share;
+    int32_t partition;
+} stay;
+
+typedef struct stay_list {
+    stay *items; /* by end */
+    uint32_t count;
+    uint32_t capacity;
+} stay_list;
+
+typedef struct timeline {
+    const cluster *site;
+    vacancy *present;
+    sim_time *idle_at; /* padded to whole words of nodes */
+    stay_list *stays;
+    bitset *shared; /* the nodes that have stays */
+    due_mask_function *due_mask;
+    uint64_t change_count;
+    int32_t changed_nodes[TIMELINE_LOG_SIZE]; /* a ring of the latest, for those who cache by node */
+} timeline;
+
+timeline *timeline_new(const cluster *site);
+void timeline_free(timeline *self); /* accepts NULL */
+
+void timeline_add(timeline *self, const live_job *job, const placement *nodes);
+void timeline_remove(timeline *self, const live_job *job, const placement *nodes);
+
+/* What is free on the candidates at that time, for a job of that partition. It may be `sketch` that is returned. */
+const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates,
+                           vacancy *sketch);
+
+/* The first end after `time` of a job on the node, or SIM_NEVER. */
+sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time);
+
+/* When the node first offers all that a one-node job needs; AS_THINGS_STAND if it does now, SIM_NEVER if it cannot. */
+sim_time timeline_ready_for(const timeline *self, int32_t node_index, const demand *wanted);
+
+/* When each of the nodes first has its share free. */
+sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const placement *nodes);
+
+/* Asserts that every node's stays and what is free on it add up to the node. For tests. */
+void timeline_verify(const timeline *self);

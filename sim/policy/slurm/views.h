@@ -1,0 +1,36 @@
+/* The running jobs as different waiting jobs see them: all of them, or all but those that they may preempt. */
+#pragma once
+
+#include "sim/engine/preemption.h"
+#include "sim/policy/slurm/end_order.h"
+#include "sim/policy/slurm/readiness.h"
+
+typedef struct view {
+    timeline *nodes;
+    readiness *ready;
+    bitset *victim_groups; /* those left out; NULL in the view of all jobs and in the exact one */
+    bool *includes;        /* by slot */
+    uint32_t slot_capacity;
+} view;
+
+typedef struct views views;
+
+/* `rights` may be NULL. */
+views *views_new(const engine *state, const preemption *rights);
+void views_free(views *self); /* accepts NULL */
+
+void views_job_started(views *self, live_job *job);
+void views_job_stopped(views *self, const live_job *job);
+
+const end_order *views_end_order(const views *self);
+const view *views_of_all(const views *self);
+/* Without every job that one of this partition and QOS could ever preempt, whatever the exempt times and priorities. */
+const view *views_at_best(const views *self, int32_t partition_index, int32_t qos_index);
+/* Without exactly those that the job may preempt now. Valid until the next call. */
+const view *views_exact(views *self, const preemptor *job);
+
+/* Whether the job could fit on the candidates at that time: never false when it would. `sketch` is scratch. */
+bool view_might_fit(const view *self, const demand *wanted, const bitset *candidates, sim_time time, placer *chooser,
+                    vacancy *sketch);
+
+void views_verify(const views *self);
