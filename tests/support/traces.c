@@ -26,7 +26,9 @@ static char *written_by(void (*write)(const workload *, FILE *, notes *), const 
     FILE *stream = open_memstream(&text, &length);
     write(jobs, stream, lost);
     fclose(stream);
-    return text;
+    char *copy = g_strdup(text);
+    free(text);
+    return copy;
 }
 
 char *trace_as_job_list(const workload *jobs)
