@@ -99,42 +99,6 @@ static GArray *list_cells(const limit_kind *kinds, size_t kind_count, int32_t fi
     return cells;
 }
 
-rule_book *rule_book_new(const result *run, sim_time controller_start)
-{
-    const priority_settings *rules = &run->cluster->settings.priority;
-    const priority_settings no_decay = {.calc_period = rules->calc_period};
-    rule_book *self = g_new0(rule_book, 1);
-
-    self->site = run->cluster;
-    self->accounts = run->accounts;
-    self->cells[0] = list_cells(COUNT_KINDS, G_N_ELEMENTS(COUNT_KINDS), -1, 0);
-    self->cells[1] =
-        list_cells(TRES_KINDS, G_N_ELEMENTS(TRES_KINDS), 0, TRES_FIRST_GPU_TYPE + self->site->gpu_type_count);
-    self->lists = g_new0(rule_list *, (size_t)run->accounts->count);
-    self->tallies = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, tally_free);
-    self->decaying = usage_book_new(rules, controller_start, result_epoch(run));
-    self->lasting = usage_book_new(&no_decay, controller_start, 0);
-    return self;
-}
-
-void rule_book_free(rule_book *self)
-{
-    if (!self)
-        return;
-    for (int32_t i = 0; i < self->accounts->count; i++)
-        for (rule_list *list = self->lists[i], *next = NULL; list; list = next) {
-            next = list->next;
-            g_free(list);
-        }
-    g_free(self->lists);
-    g_array_unref(self->cells[0]);
-    g_array_unref(self->cells[1]);
-    g_hash_table_unref(self->tallies);
-    usage_book_free(self->decaying);
-    usage_book_free(self->lasting);
-    g_free(self);
-}
-
 static int64_t limit_in(const limit_set *limits, limit_cell cell)
 {
     if (!limits)
@@ -163,10 +127,59 @@ static tally *find_tally(rule_book *self, limit_cell cell, int32_t qos_index, in
     if ((counted == MEASURE_WALL_USED || counted == MEASURE_MINUTES_USED) &&
         self->site->settings.priority.multifactor) {
         found->book = qos_index >= 0 && self->site->qos[qos_index].no_decay ? self->lasting : self->decaying;
-        found->meter = usage_add_meter(found->book, 0);
+        const bool is_raw_usage = qos_index < 0 && cell.resource == TRES_BILLING;
+        found->meter =
+            usage_add_meter(found->book, is_raw_usage ? self->accounts->associations[subject].initial_usage : 0);
     }
     g_hash_table_insert(self->tallies, g_steal_pointer(&key), found);
     return found;
+}
+
+/* What sshare calls raw usage is billing, so it opens the associations' budgets of billing minutes. */
+static void open_budgets(rule_book *self)
+{
+    const limit_cell budget = {&TRES_KINDS[0], TRES_BILLING};
+    g_assert(budget.kind->field == LIMIT_GRP_TRES_MINS);
+    for (int32_t i = 0; i < self->accounts->count; i++)
+        if (limit_in(self->accounts->associations[i].limits, budget) != NO_LIMIT)
+            find_tally(self, budget, -1, i);
+}
+
+rule_book *rule_book_new(const result *run, sim_time controller_start)
+{
+    const priority_settings *rules = &run->cluster->settings.priority;
+    const priority_settings no_decay = {.calc_period = rules->calc_period};
+    rule_book *self = g_new0(rule_book, 1);
+
+    self->site = run->cluster;
+    self->accounts = run->accounts;
+    self->cells[0] = list_cells(COUNT_KINDS, G_N_ELEMENTS(COUNT_KINDS), -1, 0);
+    self->cells[1] =
+        list_cells(TRES_KINDS, G_N_ELEMENTS(TRES_KINDS), 0, TRES_FIRST_GPU_TYPE + self->site->gpu_type_count);
+    self->lists = g_new0(rule_list *, (size_t)run->accounts->count);
+    self->tallies = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, tally_free);
+    self->decaying = usage_book_new(rules, controller_start, result_epoch(run));
+    self->lasting = usage_book_new(&no_decay, controller_start, 0);
+    open_budgets(self);
+    return self;
+}
+
+void rule_book_free(rule_book *self)
+{
+    if (!self)
+        return;
+    for (int32_t i = 0; i < self->accounts->count; i++)
+        for (rule_list *list = self->lists[i], *next = NULL; list; list = next) {
+            next = list->next;
+            g_free(list);
+        }
+    g_free(self->lists);
+    g_array_unref(self->cells[0]);
+    g_array_unref(self->cells[1]);
+    g_hash_table_unref(self->tallies);
+    usage_book_free(self->decaying);
+    usage_book_free(self->lasting);
+    g_free(self);
 }
 
 static void add_rule(draft *self, limit_cell cell, int64_t limit, int32_t qos_index, int32_t subject, bool binds)

@@ -38,6 +38,8 @@ result *run_fate_case(const fate_case *given)
     site_source_add_file(source, "accounts.cfg", accounts);
     if (given->qos)
         site_source_add_file(source, "qos.txt", given->qos);
+    if (given->usage)
+        site_source_add_file(source, "usage.txt", given->usage);
     for (GStrv line = settings; *line; line++)
         site_source_add_override(source, *line);
 

@@ -14,6 +14,7 @@ typedef struct fate_case {
     const char *lab;      /* each ":Key=Value", for that line of accounts.cfg */
     const char *team;
     const char *bob;
+    const char *usage; /* the text of usage.txt */
 } fate_case;
 
 result *run_fate_case(const fate_case *given);
