@@ -7,6 +7,7 @@ suite_sources = files(
   'test_ledger.c',
   'test_moment.c',
   'test_snapshots.c',
+  'test_story.c',
   'test_fair_share.c',
   'test_recipe.c',
   'test_slurm_properties.c',

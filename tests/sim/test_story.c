@@ -1,0 +1,46 @@
+#include "sim/policy/simulate.h"
+#include "sim/replay/story.h"
+#include "tests/support/random_site.h"
+#include "tests/support/support.h"
+
+/* Walks through the job's life, and says whether each second of it is in one stretch or one attempt. */
+static bool has_no_gap_or_overlap(const story *told)
+{
+    const result *run = told->run;
+    const stretch *parts = (const stretch *)told->stretches->data;
+    sim_time reached = run->outcomes[told->job].submit;
+    guint next = 0;
+
+    for (const attempt *row = result_first_attempt(run, told->job);; row = result_next_attempt(run, row)) {
+        while (next < told->stretches->len && parts[next].from == reached && (!row || reached < row->start))
+            reached = parts[next++].to;
+        if (!row)
+            break;
+        if (row->start != reached)
+            return false;
+        reached = row->end;
+    }
+    return next == told->stretches->len && (reached == SIM_NEVER) == (run->outcomes[told->job].state == STATE_PENDING);
+}
+
+/* Each story also makes the passes thorough for a while, which must change no decision. */
+Test(story, accounts_for_every_second_of_a_job_on_random_runs)
+{
+    static const char *const policies[] = {"slurm", "easy", "slurm", "conservative", "slurm", "fcfs", "replan"};
+    for (uint32_t seed = 1; seed <= 70; seed++) {
+        g_autoptr(random_case) given = random_case_new(seed, 40);
+        run_options options = run_options_default();
+        options.policy = policies[seed % G_N_ELEMENTS(policies)];
+        g_autoptr(result) run = simulate(given->site, given->jobs, &options, NULL, NULL);
+        cr_assert(run);
+
+        for (job_index index = seed % 8; index < run->workload->job_count; index += 8) {
+            g_autoptr(GError) error = NULL;
+            g_autoptr(story) told = story_of(run, index, &error);
+            g_autoptr(GString) text = g_string_new(NULL);
+            cr_assert(told, "seed %u, job %u: %s", seed, index, error->message);
+            story_append_text(told, text);
+            cr_expect(has_no_gap_or_overlap(told), "seed %u under %s:\n%s", seed, options.policy, text->str);
+        }
+    }
+}
