@@ -26,7 +26,10 @@ static void close_stretch(const story *self, sim_time now)
 
 static void read_priority(story *self, const replay *state, const live_job *job, const job_option *option)
 {
-    if (!state->usage)
+    /* Before a warm start, usage is not known. */
+    const sim_time time = job->phase == PHASE_RUNNING ? job->start : job->submit;
+    const sim_time warm_start = state->stored->options.warm_start;
+    if (!state->usage || (warm_start != SIM_NEVER && time < warm_start))
         return;
     const priority_reading reading = {
         .time = state->now,

@@ -50,6 +50,16 @@ static void append_heading(const story *self, GString *out)
     g_string_append_c(out, '\n');
 }
 
+/* The part of the first wait that only the log knows of. */
+static sim_time wait_before_warm_start(const story *self)
+{
+    const sim_time warm_start = self->run->options.warm_start;
+    const attempt *first = result_first_attempt(self->run, self->job);
+    if (warm_start == SIM_NEVER)
+        return 0;
+    return MAX(MIN(warm_start, first ? first->start : SIM_NEVER) - self->run->outcomes[self->job].submit, 0);
+}
+
 /* ": 5 min Priority, 2 min Resources", the longest first. */
 static void append_wait_by_reason(const story *self, sim_time until, GString *out)
 {
@@ -58,7 +68,10 @@ static void append_wait_by_reason(const story *self, sim_time until, GString *ou
         const stretch *part = &g_array_index(self->stretches, stretch, i);
         seconds[part->why] += part->to <= until ? part->to - part->from : 0;
     }
-    for (const char *joint = ": ";; joint = ", ") {
+    const sim_time unseen = wait_before_warm_start(self);
+    if (unseen > 0)
+        g_string_append_printf(out, ": %s before the warm start", duration_text((double)unseen).text);
+    for (const char *joint = unseen > 0 ? ", " : ": ";; joint = ", ") {
         reason longest = REASON_NONE;
         for (reason why = 0; why < REASON_COUNT; why++)
             longest = seconds[why] > seconds[longest] ? why : longest;
@@ -128,7 +141,7 @@ static void add_stretch(const timeline *self, const stretch *part)
 static const char *starter_text(const result *run, started_by how)
 {
     if (how == STARTED_BY_WARM_START)
-        return "as the log has it, before the warm start";
+        return "as the log has it";
     if (run_follows_slurm(run))
         return how == STARTED_BY_BACKFILL ? "by the backfill pass" : "by the main pass";
     return how == STARTED_BY_BACKFILL ? "by backfill" : "in its turn";
@@ -202,7 +215,7 @@ static void append_timeline(const story *self, GString *out)
     const timeline lines = {.run = run, .width = (int)strlen(time_text(run, latest).text), .out = out};
     guint told = 0;
 
-    add_event(&lines, submit, "submitted");
+    add_event(&lines, submit, wait_before_warm_start(self) > 0 ? "submitted, before the warm start" : "submitted");
     for (const attempt *row = result_first_attempt(run, self->job); row; row = result_next_attempt(run, row)) {
         while (told < count && parts[told].from < row->start)
             add_stretch(&lines, &parts[told++]);

@@ -1,7 +1,7 @@
 #include "sim/policy/simulate.h"
 #include "sim/replay/story.h"
 #include "tests/support/random_site.h"
-#include "tests/support/support.h"
+#include "tests/support/schedules.h"
 
 /* Walks through the job's life, and says whether each second of it is in one stretch or one attempt. */
 static bool has_no_gap_or_overlap(const story *told)
@@ -43,4 +43,20 @@ Test(story, accounts_for_every_second_of_a_job_on_random_runs)
             cr_expect(has_no_gap_or_overlap(told), "seed %u under %s:\n%s", seed, options.policy, text->str);
         }
     }
+}
+
+Test(story, sets_apart_the_wait_before_a_warm_start)
+{
+    g_autoptr(cluster) site = pool_of(4);
+    g_autoptr(workload) jobs = jobs_written("1 0 0 100 4 -1 -1 4 100 -1 1 1 1 -1 -1 -1 -1 -1\n"
+                                            "2 10 90 50 4 -1 -1 4 100 -1 1 1 1 -1 -1 -1 -1 -1\n");
+    run_options options = run_options_default();
+    options.policy = "fcfs";
+    options.warm_start = 40;
+    g_autoptr(result) run = simulate(site, jobs, &options, NULL, NULL);
+    g_autoptr(story) told = story_of(run, 1, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    story_append_text(told, text);
+    expect_contains(text->str, "It waited 90 s: 30 s before the warm start, 60 s Resources.");
 }
