@@ -1,5 +1,5 @@
-#include "analysis/result_file.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/replaying.h"
 #include "sim/replay/full_report.h"
 #include "workloads/shaping.h"
 
@@ -15,9 +15,11 @@ bool command_report(int argc, char **argv, GError **error)
     };
     g_autofree char *path = NULL;
     g_autofree char *at = NULL;
+    g_autofree char *plugin = NULL;
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "The file to write, or - for standard output", "X.html"},
         {"at", 0, 0, G_OPTION_ARG_FILENAME, &at, "In a long run, draw single jobs from this moment on", "TIME"},
+        PLUGIN_OPTION(&plugin),
         {0},
     };
     g_auto(GStrv) operands = cli_parse(argc, argv, &help, (const GOptionEntry *[]){options, NULL}, error);
@@ -25,7 +27,7 @@ bool command_report(int argc, char **argv, GError **error)
         return false;
     if (!path)
         return fail_usage(error, "say where the report goes, as in -o run.html");
-    g_autoptr(result) run = result_file_read(operands[0], error);
+    g_autoptr(result) run = read_result_to_replay(operands[0], plugin, error);
     sim_time moment = 0;
     if (!run || (at && !workload_moment_parse(run->workload, at, &moment, error)))
         return false;
