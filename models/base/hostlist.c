@@ -59,7 +59,8 @@ static bool measure_pattern(const char **cursor, double *count, GError **error)
                 return fail(error, "the hostlist '%.60s' has a bad range; write rising numbers, as in n[01-04,07]",
                             pattern);
             choices += (double)(range.last - range.first + 1);
-            width = MAX(width, range.width);
+            const int widest = g_snprintf(NULL, 0, "%0*" G_GINT64_FORMAT, range.width, range.last);
+            width = MAX(width, widest);
         }
         *count *= choices;
         length += width;

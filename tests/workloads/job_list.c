@@ -102,3 +102,11 @@ Test(job_list, a_host_name_is_measured_after_its_stray_bytes_are_replaced)
     g_autofree char *refusal = trace_refusal(text, false);
     expect_contains(refusal, "is longer than 255 characters");
 }
+
+Test(job_list, a_host_name_is_measured_at_the_widest_number_of_its_range)
+{
+    g_autofree char *stem = g_strnfill(254, 'n');
+    g_autofree char *text = g_strconcat("0 1 a -x ", stem, "[1-10]", NULL);
+    g_autofree char *refusal = trace_refusal(text, false);
+    expect_contains(refusal, "is longer than 255 characters");
+}
