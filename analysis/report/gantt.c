@@ -7,10 +7,10 @@
 
 /* Sizes in bytes of the page. */
 enum {
-    WHOLE_RUN_BUDGET = 3600000,
+    WHOLE_RUN_BUDGET = 4600000,
     STRETCH_BUDGET = 1500000,
-    ATTEMPT_COST = 72,
-    BLOCK_COST = 11,
+    ATTEMPT_COST = 60,
+    BLOCK_COST = 8,
     LONGEST_TEXT = 80,
     MOST_CLOSURES = 10000,
 };

@@ -58,7 +58,7 @@ class Report(unittest.TestCase):
         cls.addClassCleanup(shutil.rmtree, cls.folder, ignore_errors=True)
         (cls.folder / "slurm.conf").write_text(SITE)
         (cls.folder / "small.jobs").write_text(JOBS)
-        (cls.folder / "long.jobs").write_text("".join(f"{10 * i} 25 u -n {1 + i % 2} -t 1\n" for i in range(60_000)))
+        (cls.folder / "long.jobs").write_text("".join(f"{10 * i} 25 u -n {1 + i % 2} -t 1\n" for i in range(80_000)))
         for arguments in (
             "--cluster slurm.conf --trace small.jobs --report small.html",
             "--procs 6 --trace long.jobs --report long.html",
