@@ -65,7 +65,8 @@ __attribute__((always_inline)) static inline int32_t count_bits(const uint64_t *
 
 #ifdef __x86_64__
 /* The first x86-64 processors, for which compilers build, lack the instruction. */
-__attribute__((target("popcnt"))) static int32_t count_bits_by_instruction(const uint64_t *words, int32_t first, int32_t end)
+__attribute__((target("popcnt"))) static int32_t count_bits_by_instruction(const uint64_t *words, int32_t first,
+                                                                           int32_t end)
 {
     return count_bits(words, first, end);
 }

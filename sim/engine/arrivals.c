@@ -32,7 +32,8 @@ arrivals *arrivals_new(const result *run)
         self->order = g_new(job_index, jobs->job_count);
         for (job_index i = 0; i < jobs->job_count; i++)
             self->order[i] = i;
-        g_qsort_with_data(self->order, (gint)jobs->job_count, sizeof(job_index), by_submission, jobs->jobs); /* stable */
+        g_qsort_with_data(self->order, (gint)jobs->job_count, sizeof(job_index), by_submission,
+                          jobs->jobs); /* stable */
     }
     if (run->options.feedback)
         self->users = feedback_new(jobs, self->order, run->notes);

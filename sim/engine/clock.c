@@ -111,7 +111,8 @@ static sim_time next_second(engine *self)
 {
     const policy *decider = self->decider;
     self->next_usage_check = next_usage_check(self);
-    const sim_time job_event = MIN(next_end(self), MIN(arrivals_next_time(self->arrivals), gates_next_time(self->gates)));
+    const sim_time job_event =
+        MIN(next_end(self), MIN(arrivals_next_time(self->arrivals), gates_next_time(self->gates)));
     const sim_time wakeup = decider->next_wakeup ? decider->next_wakeup(decider->state) : SIM_NEVER;
     const sim_time other = MIN(MIN(wakeup, self->next_usage_check), closures_next_time(self->closures));
     if (job_event == SIM_NEVER && (self->queued_count == 0 || other > self->last_activity + PATIENCE))

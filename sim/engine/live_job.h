@@ -21,7 +21,7 @@ typedef enum job_phase {
 /* Its address holds until it is gone. */
 typedef struct live_job {
     job_index index;
-    uint32_t slot; /* dense among live jobs and then reused, for tables kept by others */
+    uint32_t slot;    /* dense among live jobs and then reused, for tables kept by others */
     uint32_t ordinal; /* how many jobs were accepted before it */
     job_phase phase;
     reason why;            /* while it waits */

@@ -135,7 +135,8 @@ static sim_time exempt_until(const preemption *self, const live_job *victim)
 
 static target target_for(const preemption *self, live_job *job)
 {
-    target entry = {.job = job, .index = job->index, .group = preemption_group(self->site, job->demand->partition, job->qos)};
+    target entry = {
+        .job = job, .index = job->index, .group = preemption_group(self->site, job->demand->partition, job->qos)};
     if (self->rules->youngest_first) {
         entry.order = (uint64_t)(SIM_NEVER - job->start);
         return entry;

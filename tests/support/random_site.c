@@ -37,7 +37,8 @@ static void always(dice *self, const char *choices)
 
 static void write_scheduler(dice *self)
 {
-    always(self, "SchedulerParameters=bf_interval=30|SchedulerParameters=bf_interval=1@|SchedulerParameters=bf_interval=7@");
+    always(self,
+           "SchedulerParameters=bf_interval=30|SchedulerParameters=bf_interval=1@|SchedulerParameters=bf_interval=7@");
     maybe(self, 40, ",bf_resolution=1|,bf_resolution=@0|,bf_resolution=300");
     maybe(self, 35, ",bf_window=@|,bf_window=1@|,bf_window=@0");
     maybe(self, 30, ",bf_max_job_test=@|,bf_max_job_test=1@|,bf_node_space_size=1@");
@@ -63,7 +64,9 @@ static void write_scheduler(dice *self)
 static void write_priority(dice *self)
 {
     always(self, "AccountingStorageType=accounting_storage/slurmdbd\n");
-    always(self, "AccountingStorageEnforce=associations,limits,qos\n|AccountingStorageEnforce=associations,limits,qos,safe\n");
+    always(
+        self,
+        "AccountingStorageEnforce=associations,limits,qos\n|AccountingStorageEnforce=associations,limits,qos,safe\n");
     if (chance(self, 20)) {
         always(self, "PriorityType=priority/basic\n");
     } else {
@@ -73,9 +76,10 @@ static void write_priority(dice *self)
         maybe(self, 50, "PriorityWeightJobSize=@00\n|PriorityWeightQOS=@00\n");
         maybe(self, 25, "PriorityFlags=INCR_ONLY\n|PriorityFlags=ACCRUE_ALWAYS\n|PriorityFlags=NO_FAIR_TREE\n");
     }
-    maybe(self, 70, "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n|"
-                    "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n|"
-                    "PreemptType=preempt/qos\nPreemptMode=REQUEUE\n|PreemptType=preempt/qos\nPreemptMode=CANCEL,WITHIN\n");
+    maybe(self, 70,
+          "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\n|"
+          "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n|"
+          "PreemptType=preempt/qos\nPreemptMode=REQUEUE\n|PreemptType=preempt/qos\nPreemptMode=CANCEL,WITHIN\n");
     maybe(self, 12, "PreemptExemptTime=@:00\n");
 }
 
@@ -90,8 +94,9 @@ static void write_machine(dice *self)
     maybe(self, 15, " MTBF=1@h MTTR=@0m");
     always(self, "\n#SIM Pool=gpu Nodes=g[1-3]");
     maybe(self, 25, " Speed=0.8| Speed=1.5");
-    g_string_append_printf(self->out, "\nPartitionName=main Nodes=n[01-%02d] Default=YES MaxTime=30 PriorityTier=5 PreemptMode=OFF",
-                           self->plain_nodes);
+    g_string_append_printf(
+        self->out, "\nPartitionName=main Nodes=n[01-%02d] Default=YES MaxTime=30 PriorityTier=5 PreemptMode=OFF",
+        self->plain_nodes);
     maybe(self, 15, " MaxNodes=3| QOS=part| OverSubscribe=EXCLUSIVE");
     always(self, "\nPartitionName=gpu Nodes=g[1-3],n01 MaxTime=20 PriorityTier=5 PreemptMode=OFF|"
                  "\nPartitionName=gpu Nodes=g[1-3] MaxTime=20 PriorityTier=9 PreemptMode=OFF");
@@ -99,14 +104,16 @@ static void write_machine(dice *self)
     always(self, "\nPartitionName=low Nodes=ALL MaxTime=40 PriorityTier=1");
     maybe(self, 35, " GraceTime=@0| MaxCPUsPerNode=6");
     maybe(self, 40, "\n#SIM PartitionName=low CheckpointInterval=@m RestartCost=@0s");
-    maybe(self, 25, "\n#SIM Outage=power Nodes=n[01-02] Start=@00 End=1@00|"
-                    "\n#SIM Outage=repair Nodes=n02,g1 Start=@00 End=1@00 Drain=YES");
+    maybe(self, 25,
+          "\n#SIM Outage=power Nodes=n[01-02] Start=@00 End=1@00|"
+          "\n#SIM Outage=repair Nodes=n02,g1 Start=@00 End=1@00 Drain=YES");
     always(self, "\n");
 }
 
 static void write_accounts(dice *self)
 {
-    always(self, "Cluster - 'lab':DefaultQOS='normal':QOS='normal,high,idle'\nParent - 'root'\nAccount - 'a':Fairshare=@");
+    always(self,
+           "Cluster - 'lab':DefaultQOS='normal':QOS='normal,high,idle'\nParent - 'root'\nAccount - 'a':Fairshare=@");
     maybe(self, 30, ":GrpTRES=cpu=@0|:GrpJobs=@|:GrpTRESRunMins=cpu=@00|:GrpTRES=node=3");
     always(self, "\nAccount - 'b':Fairshare=@\nParent - 'a'\nUser - 'u1':DefaultAccount='a':Fairshare=@");
     maybe(self, 20, ":MaxJobs=@|:MaxJobsAccrue=@|:MaxSubmitJobs=1@");
@@ -136,7 +143,8 @@ static void write_request(dice *self, int position)
 {
     if (chance(self, 25)) {
         always(self, " -p gpu| -p gpu| -p low| -p gpu,low");
-        always(self, " -G @| --gres=gpu:v:@ -c @| -G a:1| -n @ --gpus-per-task=1| -N 2 --gpus-per-node=1| -G @ --cpus-per-gpu=2");
+        always(self, " -G @| --gres=gpu:v:@ -c @| -G a:1| -n @ --gpus-per-task=1| -N 2 --gpus-per-node=1| -G @ "
+                     "--cpus-per-gpu=2");
     } else {
         maybe(self, 45, " -p low| -p low| -p main,gpu| -p low,main");
         always(self, " -c @| -c 8| -n @| -n 1@| -n @0| -n @ -c @| -N @| -N @ --exclusive| -N 2-4 -n 8 -c 2| -N 2 -n 1@|"

@@ -1,8 +1,8 @@
 /* Small random sites and workloads that use every rule of the slurm policy, as the text that a user would write. */
 #pragma once
 
-#include "models/conf/site.h"
 #include "models/cluster/workload.h"
+#include "models/conf/site.h"
 
 typedef struct random_case {
     cluster *site;
