@@ -13,6 +13,15 @@ add_project_arguments('-D_GNU_SOURCE', '-ffp-contract=off', '-DQWHATIF_VERSION="
 strict = cc.get_supported_arguments('-Wconversion', '-Wshadow=local', '-Wstrict-prototypes', '-Wmissing-prototypes',
   '-Wwrite-strings', '-Wformat=2', '-Wvla')
 
+# Link-time optimisation inlines the engine's accessors into the policies. The objects hold machine code as well, so
+# that the library and the test programs can link in a moment without it.
+without_lto = []
+if get_option('b_lto') and cc.get_id() == 'gcc'
+  add_project_arguments('-ffat-lto-objects', language: 'c')
+  add_project_link_arguments('-flto=auto', language: 'c')
+  without_lto = ['-fno-lto']
+endif
+
 root = include_directories('.')
 glib = dependency('glib-2.0', include_type: 'system')
 gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
@@ -30,6 +39,10 @@ subdir('analysis')
 subdir('sim')
 
 qwhatif = executable('qwhatif', cli_sources, dependencies: lessons, c_args: strict, install: true)
+programs = [qwhatif]
 
+alias_target('programs', programs)
+
+subdir('sim/install')
 subdir('docs/examples')
 subdir('tests')

@@ -17,6 +17,7 @@ subdir('reference')
 subdir('fuzz')
 
 test_args = [
+  without_lto,
   '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
   '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
 ]
@@ -38,16 +39,18 @@ endforeach
 foreach suite : ['models', 'workloads', 'analysis', 'sim', 'cli']
   subdir(suite)
   program = executable('test-' + suite, suite_sources, dependencies: [criterion, experiment],
-    link_with: [support, libqwhatif], c_args: test_args, override_options: ['optimization=0'], build_by_default: false)
+    link_with: [support, libqwhatif], c_args: test_args, link_args: without_lto,
+    override_options: ['optimization=0'], build_by_default: false)
   test(suite, program, suite: 'c', env: test_env, timeout: 300,
     depends: [qwhatif, example_plugin, example_program, test_plugins])
 endforeach
 
 executable('compare-with-twin', 'reference/compare_with_twin.c', dependencies: experiment, link_with: support,
-  build_by_default: false)
+  link_args: without_lto, build_by_default: false)
 
 python_tests = [
   'analysis/test_browser.py',
+  'cli/test_install.py',
   'cli/test_transcripts.py',
   'analysis/test_result_files.py',
 ]
@@ -55,5 +58,6 @@ python_tests = [
 python = find_program('/usr/bin/python3', 'python3')
 foreach script : python_tests
   test(script, python, args: ['-m', 'unittest', '-v', script], workdir: meson.current_source_dir(), suite: 'python',
-    env: {'QWHATIF': qwhatif.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}, depends: qwhatif, timeout: 300)
+    env: {'QWHATIF': qwhatif.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}, timeout: 300,
+    depends: [programs, libqwhatif, man_page])
 endforeach

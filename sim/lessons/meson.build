@@ -16,5 +16,3 @@ lessons = declare_dependency(
   link_with: static_library('lessons', lessons_sources, dependencies: experiment, c_args: strict),
   dependencies: experiment,
 )
-
-install_subdir(lessons_folder, install_dir: get_option('datadir') / 'qwhatif')
