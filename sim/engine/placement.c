@@ -70,7 +70,7 @@ bool node_can_serve(const cluster *site, const demand *wanted, int32_t node_inde
 
 /* A walk over the candidates that can serve a job, segment by segment. */
 typedef struct survey {
-    placer *owner;
+    const placer *owner;
     const demand *wanted;
     const vacancy *available;
     int32_t next_node;
@@ -81,10 +81,11 @@ typedef struct survey {
 static survey survey_begin(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
     const uint64_t shared = wanted->exclusive ? 0 : UINT64_MAX;
-    for (int32_t i = 0; i < candidates->word_count; i++) {
-        self->usable_idle->words[i] = candidates->words[i] & available->idle->words[i];
-        self->usable->words[i] =
-            self->usable_idle->words[i] | (candidates->words[i] & available->partial->words[i] & shared);
+    uint64_t *restrict usable = self->usable->words, *restrict usable_idle = self->usable_idle->words;
+    const uint64_t *idle = available->idle->words, *partial = available->partial->words;
+    for (int32_t i = 0, count = candidates->word_count; i < count; i++) {
+        usable_idle[i] = candidates->words[i] & idle[i];
+        usable[i] = candidates->words[i] & (idle[i] | (partial[i] & shared));
     }
     return (survey){.owner = self, .wanted = wanted, .available = available};
 }
@@ -152,19 +153,41 @@ static bool tally_covers(const tally *sum, const job_needs *needs, const demand 
            (!wanted->required || sum->required == bitset_count(wanted->required));
 }
 
-/* Idle nodes are counted by shape and need no segments, so this is the survey's tally at less cost. */
+/* Like nodes that are taken to be idle make the same offer, so they need only be counted. */
+static tally tally_as_idle(const placer *self, const demand *wanted, const bitset *nodes)
+{
+    const survey idle = {.owner = self, .wanted = wanted, .available = self->all_idle};
+    tally sum = {0};
+    for (int32_t n = 0; (n = bitset_next(nodes, n)) >= 0; n = self->shape_end[n]) {
+        const offer each = offer_of(&idle, n);
+        if (each.cpus > 0)
+            tally_add(&sum, &(segment){n, bitset_count_range(nodes, n, self->shape_end[n] - n), each, 0, false});
+    }
+    return sum;
+}
+
+rough_fit placer_rough_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
+{
+    if (wanted->required)
+        return FIT_UNCERTAIN;
+    const job_needs needs = demand_needs(wanted);
+    survey_begin(self, wanted, candidates, available);
+    const tally most = tally_as_idle(self, wanted, self->usable);
+    if (!tally_covers(&most, &needs, wanted))
+        return FIT_IMPOSSIBLE;
+    const tally least = tally_as_idle(self, wanted, self->usable_idle);
+    return tally_covers(&least, &needs, wanted) ? FIT_BY_IDLE_NODES : FIT_UNCERTAIN;
+}
+
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
     const job_needs needs = demand_needs(wanted);
     survey walk = survey_begin(self, wanted, candidates, available ? available : self->all_idle);
     tally sum = {0};
-    for (int32_t n = 0; !wanted->required && (n = bitset_next(self->usable_idle, n)) >= 0; n = self->shape_end[n]) {
-        const offer each = offer_of(&walk, n);
-        if (each.cpus > 0)
-            tally_add(&sum, &(segment){n, bitset_count_range(self->usable_idle, n, self->shape_end[n] - n), each, 0, false});
-    }
-    if (!wanted->required)
+    if (!wanted->required) {
+        sum = tally_as_idle(self, wanted, self->usable_idle);
         bitset_subtract(self->usable, self->usable_idle);
+    }
     for (segment each; !tally_covers(&sum, &needs, wanted); tally_add(&sum, &each))
         if (!survey_next(&walk, &each))
             return false;

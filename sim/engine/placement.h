@@ -29,6 +29,15 @@ bool placer_choose(placer *self, const demand *wanted, const bitset *candidates,
  * and never turned from false to true by fewer candidates or less that is free. */
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
+typedef enum rough_fit {
+    FIT_IMPOSSIBLE, /* even if the partial nodes were idle */
+    FIT_UNCERTAIN,
+    FIT_BY_IDLE_NODES,
+} rough_fit;
+
+/* What placer_might_fit will say, where counting nodes settles it. It does not look at what is free on partial ones. */
+rough_fit placer_rough_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
+
 /* Whether any one node that offers enough will do, and no two together will. */
 static inline bool demand_is_for_one_node(const demand *wanted)
 {
@@ -46,6 +55,12 @@ static inline void placement_add_to(const placement *self, bitset *nodes)
 {
     for (uint32_t i = 0; i < self->span_count; i++)
         bitset_add_range(nodes, self->spans[i].first_node, self->spans[i].node_count);
+}
+
+/* -1 if it has several. */
+static inline int32_t placement_only_node(const placement *self)
+{
+    return self->span_count == 1 && self->spans->node_count == 1 ? self->spans->first_node : -1;
 }
 
 static inline bool placement_touches(const placement *self, const bitset *nodes)

@@ -30,6 +30,7 @@ policy_sources = files(
   'slurm/slot_search.c',
   'slurm/timeline.c',
   'slurm/views.c',
+  'slurm/precedents.c',
 )
 
 policy_uses = [engine, gmodule]

@@ -141,7 +141,7 @@ static void run_main_pass_if_due(slow_slurm *self, sim_time now)
     }
     if (is_full)
         self->last_full_pass = now;
-    if ((is_timed || urgent) && self->entries->len > 0)
+    if ((is_timed || urgent) && now == engine_now(self->state))
         main_pass(self, is_full);
 }
 
@@ -153,11 +153,11 @@ static void run_backfill_if_due(slow_slurm *self, sim_time now)
         return;
     self->last_backfill = now;
     self->changed = false;
-    if (self->entries->len > 0)
+    if (now == engine_now(self->state) && self->entries->len > 0)
         slow_backfill(self);
 }
 
-/* The controller may have been running, idle, before the first job came. */
+/* The timers run on while there is nothing to decide. */
 static void live_through_idle_seconds(slow_slurm *self)
 {
     while (self->second + 1 < engine_now(self->state)) {

@@ -1,5 +1,6 @@
 #include "sim/policy/slurm/backfill.h"
 
+#include "sim/policy/slurm/precedents.h"
 #include "sim/policy/slurm/prospects.h"
 #include "sim/policy/slurm/quotas.h"
 #include "sim/policy/slurm/slot_search.h"
@@ -9,6 +10,7 @@ struct backfill {
     const backfill_settings *rules;
     plan *promises;
     slot_search *search;
+    precedents *precedents;
     prospects *prospects;
     quotas *quotas;
     int64_t tested;
@@ -23,6 +25,7 @@ backfill *backfill_new(scheduler *shared)
     self->rules = &shared->site->settings.backfill;
     self->promises = plan_new(shared->site, engine_epoch(shared->state));
     self->search = slot_search_new(shared, self->promises);
+    self->precedents = precedents_new(shared, self->promises);
     self->prospects = prospects_new(shared, self->promises);
     self->quotas = quotas_new(shared);
     return self;
@@ -34,6 +37,7 @@ void backfill_free(backfill *self)
         return;
     plan_free(self->promises);
     slot_search_free(self->search);
+    precedents_free(self->precedents);
     prospects_free(self->prospects);
     quotas_free(self->quotas);
     g_free(self);
@@ -79,16 +83,18 @@ static void examine(backfill *self, const queue_entry *entry)
     if (awaits_its_reservation(self, entry->job) || !quotas_admit(self->quotas, entry))
         return;
 
-    slot found = slot_search_find(self->search, entry);
+    slot found;
+    if (!precedents_recall(self->precedents, entry, &found))
+        found = slot_search_find(self->search, entry);
     self->tested += found.was_tested;
     /* A job that preempts starts in a later pass, and until then holds its nodes by a promise like any other. */
-    if (found.start == engine_now(state) && start_now(self, entry, &found) != START_PREEMPTING)
-        found.start = SIM_NEVER;
+    const bool still_waits = found.start != engine_now(state) || start_now(self, entry, &found) == START_PREEMPTING;
     if (!entry->job)
         return;
 
-    const bool may_have_promise = found.start != SIM_NEVER && quotas_allow_promise(self->quotas, entry);
+    const bool may_have_promise = still_waits && found.start != SIM_NEVER && quotas_allow_promise(self->quotas, entry);
     const bool is_promised = may_have_promise && found.start < plan_end(self->promises);
+    precedents_record(self->precedents, entry, &found, is_promised);
     if (is_promised) {
         const int32_t time_limit = planned_time_limit(self->shared->site, &entry->stream->kind);
         promise(self, plan_promise_window(self->promises, found.start, time_limit), &found.nodes);
@@ -140,6 +146,7 @@ bool backfill_run(backfill *self)
     self->tested = self->starts = 0;
     quotas_reset(self->quotas);
     slot_search_reset(self->search);
+    precedents_begin_pass(self->precedents);
 
     for (const queue_entry *entry; !is_spent(self) && (thorough || prospects_remain(self->prospects)) &&
                                    (entry = queue_walk_next(self->shared->waiting));)

@@ -77,8 +77,7 @@ static block *insert_block(end_order *self, uint32_t at)
 
 void end_order_add(end_order *self, live_job *job, const placement *nodes)
 {
-    const bool has_one_node = nodes->span_count == 1 && nodes->spans->node_count == 1;
-    const ending added = {live_job_expected_end(job), job, job->index, has_one_node ? nodes->spans->first_node : -1};
+    const ending added = {live_job_expected_end(job), job, job->index, placement_only_node(nodes)};
     end_cursor at = find(self, &added);
     if (self->count == 0)
         insert_block(self, 0);

@@ -6,17 +6,21 @@
 
 enum {
     ROUNDS_END_UP_VERSION = 2411,
+    FEW_WORDS = 4,
 };
 
 typedef struct slice {
     sim_time start; /* it ends where the next begins */
     bitset *promised;
+    uint64_t returns; /* a sieve for promises that end as it begins: bit b stands for a 64th of the nodes */
 } slice;
 
 struct plan {
     const cluster *site;
     sim_time epoch;
     sim_time end;
+    int32_t sieve_shift;
+    bitset *scratch;
     slice *slices; /* those past `count` keep their bitsets for reuse */
     uint32_t count;
     uint32_t allocated;
@@ -28,6 +32,9 @@ plan *plan_new(const cluster *site, sim_time epoch)
     plan *self = g_new0(plan, 1);
     self->site = site;
     self->epoch = epoch;
+    self->scratch = bitset_new(site->node_count);
+    while (site->node_count >> self->sieve_shift >= 64)
+        self->sieve_shift++;
     return self;
 }
 
@@ -37,6 +44,7 @@ void plan_free(plan *self)
         return;
     for (uint32_t i = 0; i < self->allocated; i++)
         bitset_free(self->slices[i].promised);
+    bitset_free(self->scratch);
     g_free(self->slices);
     g_free(self);
 }
@@ -49,7 +57,7 @@ static slice *insert_slice(plan *self, uint32_t at, sim_time start)
     }
     bitset *unused = self->slices[self->count].promised;
     memmove(self->slices + at + 1, self->slices + at, (self->count++ - at) * sizeof(slice));
-    self->slices[at] = (slice){start, unused};
+    self->slices[at] = (slice){start, unused, 0};
     return &self->slices[at];
 }
 
@@ -65,6 +73,13 @@ time_window plan_promise_window(const plan *self, sim_time start, int32_t time_l
     const sim_time step = rules->backfill.resolution, from = plan_round_down(self, start);
     const sim_time end = plan_round_down(self, start + time_limit + (rules->version >= ROUNDS_END_UP_VERSION ? step - 1 : 0));
     return (time_window){from, MAX(end, from + step)};
+}
+
+sim_time plan_least_cover(const plan *self, sim_time start, int32_t time_limit)
+{
+    if (self->site->settings.version >= ROUNDS_END_UP_VERSION)
+        return start + time_limit - 1;
+    return MIN(plan_promise_window(self, start, time_limit).end - 1, start + time_limit);
 }
 
 void plan_reset(plan *self, sim_time now)
@@ -106,11 +121,27 @@ static uint32_t cut_at(plan *self, sim_time time)
     return at + 1;
 }
 
+static uint64_t sieve_of(const plan *self, int32_t first_node, int32_t last_node)
+{
+    return (UINT64_MAX << (first_node >> self->sieve_shift)) & (UINT64_MAX >> (63 - (last_node >> self->sieve_shift)));
+}
+
 void plan_promise(plan *self, time_window when, const placement *nodes)
 {
     const uint32_t first = cut_at(self, when.start), end = cut_at(self, when.end);
-    for (uint32_t i = first; i < end; i++)
-        placement_add_to(nodes, self->slices[i].promised);
+    const int32_t only = placement_only_node(nodes);
+    if (only < 0) {
+        bitset_clear(self->scratch);
+        placement_add_to(nodes, self->scratch);
+    }
+    for (uint32_t i = first; i < end; i++) {
+        if (only >= 0)
+            bitset_add(self->slices[i].promised, only);
+        else
+            bitset_unite(self->slices[i].promised, self->scratch);
+    }
+    for (uint32_t i = 0; end < self->count && i < nodes->span_count; i++)
+        self->slices[end].returns |= sieve_of(self, nodes->spans[i].first_node, nodes->spans[i].first_node + nodes->spans[i].node_count - 1);
 }
 
 /* The words of a set that hold members lie in [first, end). */
@@ -128,50 +159,77 @@ static word_range narrowed(word_range range, const bitset *nodes)
     return range;
 }
 
+sim_time plan_next_slice(const plan *self, sim_time time)
+{
+    const uint32_t next = slice_at(self, time) + 1;
+    return next < self->count ? self->slices[next].start : SIM_NEVER;
+}
+
 void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *nodes)
 {
-    word_range live = {0, nodes->word_count};
-    for (uint32_t i = slice_at(self, from); i < self->count && self->slices[i].start <= until; i++) {
-        live = narrowed(live, nodes);
-        if (live.first == live.end)
-            return;
-        const uint64_t *promised = self->slices[i].promised->words;
+    const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
+    if (live.first == live.end)
+        return;
+    const slice *first = self->slices + slice_at(self, from), *end = self->slices + self->count;
+    /* A few words are followed down the slices until each is empty; many are better swept row by row. */
+    if (live.end - live.first <= FEW_WORDS) {
+        for (int32_t w = live.first; w < live.end; w++) {
+            uint64_t left = nodes->words[w];
+            for (const slice *each = first; left && each < end && each->start <= until; each++)
+                left &= ~each->promised->words[w];
+            nodes->words[w] = left;
+        }
+        return;
+    }
+    for (const slice *each = first; each < end && each->start <= until; each++) {
+        const uint64_t *restrict promised = each->promised->words;
         for (int32_t w = live.first; w < live.end; w++)
             nodes->words[w] &= ~promised[w];
     }
 }
 
-static bool comes_back(const plan *self, uint32_t at, const bitset *nodes, word_range live)
+plan_watch plan_watch_nodes(const plan *self, const bitset *nodes)
 {
+    const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
+    if (live.first == live.end)
+        return (plan_watch){.nodes = nodes};
+    const int32_t first = live.first * 64 + __builtin_ctzll(nodes->words[live.first]);
+    const int32_t last = live.end * 64 - 1 - __builtin_clzll(nodes->words[live.end - 1]);
+    return (plan_watch){nodes, live.first, live.end, sieve_of(self, first, last)};
+}
+
+static bool comes_back(const plan *self, uint32_t at, const plan_watch *watch)
+{
+    if (!(self->slices[at].returns & watch->sieve))
+        return false;
     const uint64_t *before = self->slices[at - 1].promised->words, *after = self->slices[at].promised->words;
-    for (int32_t w = live.first; w < live.end; w++)
-        if (before[w] & ~after[w] & nodes->words[w])
+    for (int32_t w = watch->first_word; w < watch->end_word; w++)
+        if (before[w] & ~after[w] & watch->nodes->words[w])
             return true;
     return false;
 }
 
-sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes)
+sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *watch)
 {
-    const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
     for (uint32_t i = slice_at(self, time) + 1; i < self->count; i++)
-        if (comes_back(self, i, nodes, live))
+        if (comes_back(self, i, watch))
             return self->slices[i].start;
     return SIM_NEVER;
 }
 
-sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes)
+sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *watch)
 {
-    const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
     for (uint32_t i = MIN(slice_at(self, time - 1), self->count - 1); i > 0; i--)
-        if (comes_back(self, i, nodes, live))
+        if (comes_back(self, i, watch))
             return self->slices[i].start;
     return -SIM_NEVER;
 }
 
 static sim_time first_conflict(const plan *self, time_window when, const placement *nodes)
 {
+    const int32_t only = placement_only_node(nodes);
     for (uint32_t i = slice_at(self, when.start); i < self->count && self->slices[i].start < when.end; i++)
-        if (placement_touches(nodes, self->slices[i].promised))
+        if (only >= 0 ? bitset_has(self->slices[i].promised, only) : placement_touches(nodes, self->slices[i].promised))
             return self->slices[i].start;
     return SIM_NEVER;
 }

@@ -19,15 +19,31 @@ int64_t plan_slices_created(const plan *self);
 sim_time plan_round_down(const plan *self, sim_time time);
 /* What a promise to a job of that start and limit covers. */
 time_window plan_promise_window(const plan *self, sim_time start, int32_t time_limit);
+/* The last instant that both that promise and the job itself would cover. */
+sim_time plan_least_cover(const plan *self, sim_time start, int32_t time_limit);
 /* Whatever lies beyond the window is left out. */
 void plan_promise(plan *self, time_window when, const placement *nodes);
 
+/* When the first slice after that time begins, or SIM_NEVER. */
+sim_time plan_next_slice(const plan *self, sim_time time);
+
 /* Removes from `nodes` those promised in any slice that touches [from, until]; one that begins at `until` counts. */
 void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *nodes);
-/* The first boundary after the time at which one of `nodes` comes back, or SIM_NEVER. */
-sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes);
+
+/* Nodes whose return from a promise is looked for. It holds while they do not change. */
+typedef struct plan_watch {
+    const bitset *nodes;
+    int32_t first_word;
+    int32_t end_word;
+    uint64_t sieve;
+} plan_watch;
+
+plan_watch plan_watch_nodes(const plan *self, const bitset *nodes);
+/* The first boundary after the time at which one of them comes back, or SIM_NEVER. */
+sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *watch);
 /* The last such boundary before the time, or -SIM_NEVER. */
-sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes);
+sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *watch);
+
 /* Whether any of the nodes is promised within the half-open window. */
 bool plan_conflicts(const plan *self, time_window when, const placement *nodes);
 /* The first time from `from` on at which one of the nodes is promised, or SIM_NEVER. */

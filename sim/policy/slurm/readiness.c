@@ -132,6 +132,14 @@ sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_t
     return earliest;
 }
 
+bool ready_restrict(const ready_times *self, sim_time time, bitset *nodes)
+{
+    uint64_t any = 0;
+    for (int32_t w = self->first_word; w < self->end_word; w++)
+        any |= nodes->words[w] = ready_in_word(self, w, nodes->words[w], MIN(time, SIM_NEVER - 1));
+    return any;
+}
+
 int32_t ready_next_node(const ready_times *self, const bitset *candidates, int32_t from, sim_time time)
 {
     time = MIN(time, SIM_NEVER - 1);

@@ -12,6 +12,7 @@ typedef struct scheduler {
     views *running;
     placer *placer;
     vacancy *sketch; /* scratch */
+    uint64_t machine_changes; /* counts starts, stops, and nodes that come or go */
     uint32_t starting_priority; /* of the job that is being started */
 } scheduler;
 

@@ -21,6 +21,7 @@ struct slot_search {
     forecast *future;
     bitset *suitable;
     bitset *candidates;
+    plan_watch comebacks; /* of the suitable nodes */
     uint64_t pass;
     lesson *lessons; /* by demand */
     uint32_t lesson_capacity;
@@ -65,13 +66,15 @@ void slot_search_reset(slot_search *self)
     self->pass++;
 }
 
-static sim_time find_suitable(const slot_search *self, const queue_entry *entry, sim_time from, int32_t time_limit)
+static sim_time find_suitable(slot_search *self, const queue_entry *entry, sim_time from, int32_t time_limit)
 {
-    return engine_open_nodes(self->shared->state, entry->job, entry->option->demand,
-                             (time_window){from, from + time_limit}, self->suitable);
+    const sim_time reservation_ends = engine_open_nodes(self->shared->state, entry->job, entry->option->demand,
+                                                        (time_window){from, from + time_limit}, self->suitable);
+    self->comebacks = plan_watch_nodes(self->promises, self->suitable);
+    return reservation_ends;
 }
 
-static bool runs_into_reservation(const slot_search *self, const queue_entry *entry, sim_time start, int32_t time_limit,
+static bool runs_into_reservation(slot_search *self, const queue_entry *entry, sim_time start, int32_t time_limit,
                                   const placement *nodes)
 {
     if (self->shared->site->reservation_count == 0)
@@ -83,17 +86,40 @@ static bool runs_into_reservation(const slot_search *self, const queue_entry *en
     return false;
 }
 
-/* Sets the candidates to the nodes unpromised over [from, until], and returns the next time when there may be more. */
-static sim_time find_candidates(const quest *self, sim_time from, sim_time until)
+/* Begins a stretch, and returns its boundary: the next time at which the job may have more nodes. */
+static sim_time begin_stretch(const quest *self, sim_time from)
 {
-    const slot_search *owner = self->owner;
+    slot_search *owner = self->owner;
     const sim_time reservation_ends =
         self->open_nodes_vary ? find_suitable(owner, self->entry, from, least_time_limit(&self->entry->stream->kind))
                               : SIM_NEVER;
-    bitset_assign(owner->candidates, owner->suitable);
-    plan_restrict(owner->promises, from, until, owner->candidates);
-    const sim_time comeback = plan_next_comeback(owner->promises, from, owner->suitable);
+    const sim_time comeback = plan_next_comeback(owner->promises, from, &owner->comebacks);
     return MIN(comeback, reservation_ends);
+}
+
+static void find_candidates(const quest *self, sim_time from, sim_time until)
+{
+    bitset_assign(self->owner->candidates, self->owner->suitable);
+    plan_restrict(self->owner->promises, from, until, self->owner->candidates);
+}
+
+/* False only if the job can start at no time from `from` to `until`, the end of the stretch. It asks for the least that
+ * a promise would cover, which the rounding of old releases can make less than the limit. */
+static bool might_start_in(const quest *self, sim_time from, sim_time until)
+{
+    const slot_search *owner = self->owner;
+    const scheduler *shared = owner->shared;
+    const sim_time least = plan_least_cover(owner->promises, from, self->time);
+    if (!demand_is_for_one_node(self->wanted)) {
+        find_candidates(self, from, least);
+        return view_might_fit(self->seen, self->wanted, owner->candidates, until, shared->placer, shared->sketch);
+    }
+    /* In a full plan few nodes are both ready and unpromised, so find those before looking ahead. */
+    find_candidates(self, from, from);
+    if (!ready_restrict(readiness_of(self->seen->ready, self->wanted), until, owner->candidates))
+        return false;
+    plan_restrict(owner->promises, from, least, owner->candidates);
+    return bitset_next(owner->candidates, 0) >= 0;
 }
 
 static bool has_enough_candidates(const quest *self)
@@ -107,16 +133,18 @@ static bool has_enough_candidates(const quest *self)
 static bool ever_has_enough_candidates(const quest *self)
 {
     for (sim_time from = self->now; from < plan_end(self->owner->promises);) {
-        from = find_candidates(self, from, from + self->time);
+        const sim_time boundary = begin_stretch(self, from);
+        find_candidates(self, from, from + self->time);
         if (has_enough_candidates(self))
             return true;
+        from = boundary;
     }
     return false;
 }
 
 static bool is_acceptable(const quest *self, sim_time start, const placement *nodes)
 {
-    const slot_search *owner = self->owner;
+    slot_search *owner = self->owner;
     return !plan_conflicts(owner->promises, plan_promise_window(owner->promises, start, self->time), nodes) &&
            !runs_into_reservation(owner, self->entry, start, least_time_limit(&self->entry->stream->kind), nodes);
 }
@@ -131,18 +159,16 @@ static slot search(const quest *self, sim_time *not_before)
                            engine_demand_within_limits(shared->state, self->entry->job, self->entry->option, &room),
                            self->entry->priority};
     slot found = {.start = SIM_NEVER, .candidates = owner->candidates};
-    const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, owner->suitable);
+    const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, &owner->comebacks);
 
     for (sim_time from = MAX(self->now, last_passed), boundary; from < plan_end(owner->promises); from = boundary) {
-        /* First by the least that a promise would cover, since only that rules out every start in the stretch. */
-        const sim_time least = MIN(plan_promise_window(owner->promises, from, self->time).end - 1, from + self->time);
-        boundary = find_candidates(self, from, least);
+        boundary = begin_stretch(self, from);
         const sim_time of_interest = MIN(boundary, self->horizon);
-        if (!view_might_fit(self->seen, self->wanted, owner->candidates, of_interest, shared->placer, shared->sketch)) {
+        if (!might_start_in(self, from, of_interest)) {
             *not_before = from <= *not_before ? MAX(*not_before, of_interest) : *not_before;
             continue;
         }
-        plan_restrict(owner->promises, least, from + self->time, owner->candidates);
+        find_candidates(self, from, from + self->time);
         if (!has_enough_candidates(self))
             continue;
         found.was_tested = true;

@@ -16,6 +16,7 @@ timeline *timeline_new(const cluster *site)
     self->change_count = 0;
     const int32_t padded = self->shared->word_count * 64;
     self->idle_at = g_new(sim_time, padded);
+    self->opens_at = g_new0(sim_time, padded);
     for (int32_t n = 0; n < padded; n++)
         self->idle_at[n] = AS_THINGS_STAND;
     return self;
@@ -29,6 +30,7 @@ void timeline_free(timeline *self)
         g_free(self->stays[n].items);
     g_free(self->stays);
     g_free(self->idle_at);
+    g_free(self->opens_at);
     bitset_free(self->shared);
     vacancy_free(self->present);
     g_free(self);
@@ -45,6 +47,11 @@ static void set_idle_at(timeline *self, int32_t n, sim_time time)
     self->changed_nodes[self->change_count++ % TIMELINE_LOG_SIZE] = n;
 }
 
+static void update_opening(timeline *self, int32_t n)
+{
+    self->opens_at[n] = self->present->share[n].cpus > 0 ? AS_THINGS_STAND : self->stays[n].items[0].end;
+}
+
 static void add_stay(timeline *self, int32_t n, const stay *added)
 {
     stay_list *list = &self->stays[n];
@@ -54,6 +61,7 @@ static void add_stay(timeline *self, int32_t n, const stay *added)
         list->items[at] = list->items[at - 1];
     list->items[at] = *added;
     bitset_add(self->shared, n);
+    update_opening(self, n);
 }
 
 static void remove_stay(timeline *self, int32_t n, const stay *removed)
@@ -65,6 +73,7 @@ static void remove_stay(timeline *self, int32_t n, const stay *removed)
     memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof(stay));
     if (list->count == 0)
         bitset_remove(self->shared, n);
+    update_opening(self, n);
 }
 
 void timeline_add(timeline *self, const live_job *job, const placement *nodes)
@@ -136,30 +145,57 @@ static node_share future_share(const node_future *future)
     return share;
 }
 
+/* Sets which candidates are idle then, and which partial. Returns whether any is partial. */
+static bool sort_out(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
+{
+    uint64_t any = 0;
+    for (int32_t w = 0; w < candidates->word_count; w++) {
+        const uint64_t wanted = candidates->words[w];
+        const uint64_t idle = wanted ? wanted & self->due_mask(self->idle_at + (size_t)w * 64, time) : 0;
+        uint64_t partial = 0;
+        for (uint64_t left = wanted & self->shared->words[w] & ~idle; left; left &= left - 1)
+            partial |= (uint64_t)(self->opens_at[w * 64 + __builtin_ctzll(left)] <= time) << __builtin_ctzll(left);
+        sketch->idle->words[w] = idle;
+        any |= sketch->partial->words[w] = partial;
+    }
+    return any;
+}
+
+static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index, vacancy *sketch)
+{
+    int32_t *used = sketch->partition_cpus ? sketch->partition_cpus[partition_index] : NULL;
+    BITSET_FOR_EACH (n, sketch->partial) {
+        node_future future = future_of(self, n, partition_index);
+        while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
+            future_step(&future);
+        sketch->share[n] = future.free;
+        if (used)
+            used[n] = future.partition_cpus;
+    }
+}
+
 const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates,
                            vacancy *sketch)
 {
     if (time == AS_THINGS_STAND)
         return self->present;
-    int32_t *used = sketch->partition_cpus ? sketch->partition_cpus[partition_index] : NULL;
-    for (int32_t w = 0; w < candidates->word_count; w++) {
-        const uint64_t wanted = candidates->words[w];
-        const uint64_t idle = wanted ? wanted & self->due_mask(self->idle_at + (size_t)w * 64, time) : 0;
-        uint64_t partial = 0;
-        for (uint64_t left = wanted & self->shared->words[w] & ~idle; left; left &= left - 1) {
-            const int32_t bit = __builtin_ctzll(left), n = w * 64 + bit;
-            node_future future = future_of(self, n, partition_index);
-            while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
-                future_step(&future);
-            sketch->share[n] = future.free;
-            partial |= (uint64_t)(future.free.cpus > 0) << bit;
-            if (used)
-                used[n] = future.partition_cpus;
-        }
-        sketch->idle->words[w] = idle;
-        sketch->partial->words[w] = partial;
-    }
+    if (sort_out(self, time, candidates, sketch))
+        fill_in_partial_nodes(self, time, partition_index, sketch);
     return sketch;
+}
+
+bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
+                        placer *chooser, vacancy *sketch)
+{
+    const vacancy *then = time == AS_THINGS_STAND ? self->present : sketch;
+    if (then == sketch)
+        sort_out(self, time, candidates, sketch);
+    const rough_fit guess = placer_rough_fit(chooser, wanted, candidates, then);
+    if (guess != FIT_UNCERTAIN)
+        return guess == FIT_BY_IDLE_NODES;
+    if (then == sketch)
+        fill_in_partial_nodes(self, time, wanted->partition, sketch);
+    return placer_might_fit(chooser, wanted, candidates, then);
 }
 
 sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time)

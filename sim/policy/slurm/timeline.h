@@ -31,6 +31,7 @@ typedef struct timeline {
     const cluster *site;
     vacancy *present;
     sim_time *idle_at; /* padded to whole words of nodes */
+    sim_time *opens_at; /* of shared nodes: when a CPU is first free */
     stay_list *stays;
     bitset *shared; /* the nodes that have stays */
     due_mask_function *due_mask;
@@ -47,6 +48,9 @@ void timeline_remove(timeline *self, const live_job *job, const placement *nodes
 /* What is free on the candidates at that time, for a job of that partition. It may be `sketch` that is returned. */
 const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates,
                            vacancy *sketch);
+
+/* Whether the job could fit on the candidates then: never false when it would. `sketch` is scratch. */
+bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time, placer *chooser, vacancy *sketch);
 
 /* The first end after `time` of a job on the node, or SIM_NEVER. */
 sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time);

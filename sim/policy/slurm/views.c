@@ -133,8 +133,7 @@ bool view_might_fit(const view *self, const demand *wanted, const bitset *candid
 {
     if (demand_is_for_one_node(wanted))
         return ready_next_node(readiness_of(self->ready, wanted), candidates, 0, time) >= 0;
-    return placer_might_fit(chooser, wanted, candidates,
-                            timeline_at(self->nodes, time, wanted->partition, candidates, sketch));
+    return timeline_might_fit(self->nodes, wanted, candidates, time, chooser, sketch);
 }
 
 void views_verify(const views *self)
