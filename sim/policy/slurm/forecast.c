@@ -25,6 +25,7 @@ typedef struct trial {
     const view *seen;
     const ready_times *ready; /* NULL unless the job is for one node */
     sim_time due;             /* the jobs that end by then are gone from the beginning */
+    sim_time last_end;        /* of all running jobs */
     uint32_t batch_count;
     sim_time span; /* of the next batch */
 } trial;
@@ -149,7 +150,7 @@ static sim_time end_of_batch_of_jobs(const trial *self, sim_time after)
 /* The spans are laid end to end, from the first job that ends on the candidates. */
 static sim_time end_of_batch_of_time(const trial *self, sim_time after)
 {
-    if (after >= end_order_latest(views_end_order(self->owner->shared->running)))
+    if (after >= self->last_end)
         return SIM_NEVER;
     const sim_time begin = self->batch_count == 0 ? first_end_on_candidates(self) : after;
     return begin == SIM_NEVER ? SIM_NEVER : begin + self->span;
@@ -240,6 +241,7 @@ sim_time forecast_start(forecast *self, const preemptor *job, const bitset *cand
         .wanted = job->wanted,
         .candidates = candidates,
         .due = is_later ? from : AS_THINGS_STAND,
+        .last_end = end_order_latest(views_end_order(self->shared->running)),
         .span = FIRST_BATCH_SPAN,
     };
     look_through(&test, views_exact(self->shared->running, job));

@@ -100,7 +100,7 @@ int64_t plan_slices_created(const plan *self)
 }
 
 /* The slice that holds the time; the count of slices if it lies past the window. */
-static uint32_t slice_at(const plan *self, sim_time time)
+uint32_t plan_slice_at(const plan *self, sim_time time)
 {
     if (time >= self->end)
         return self->count;
@@ -113,7 +113,7 @@ static uint32_t slice_at(const plan *self, sim_time time)
 /* Makes a slice begin at the time, and returns it. */
 static uint32_t cut_at(plan *self, sim_time time)
 {
-    const uint32_t at = slice_at(self, time);
+    const uint32_t at = plan_slice_at(self, time);
     if (at == self->count || self->slices[at].start >= time)
         return at;
     slice *added = insert_slice(self, at + 1, time);
@@ -159,9 +159,14 @@ static word_range narrowed(word_range range, const bitset *nodes)
     return range;
 }
 
+sim_time plan_slice_start(const plan *self, uint32_t slice_index)
+{
+    return slice_index < self->count ? self->slices[slice_index].start : self->end;
+}
+
 sim_time plan_next_slice(const plan *self, sim_time time)
 {
-    const uint32_t next = slice_at(self, time) + 1;
+    const uint32_t next = plan_slice_at(self, time) + 1;
     return next < self->count ? self->slices[next].start : SIM_NEVER;
 }
 
@@ -170,7 +175,7 @@ void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *node
     const word_range live = narrowed((word_range){0, nodes->word_count}, nodes);
     if (live.first == live.end)
         return;
-    const slice *first = self->slices + slice_at(self, from), *end = self->slices + self->count;
+    const slice *first = self->slices + plan_slice_at(self, from), *end = self->slices + self->count;
     /* A few words are followed down the slices until each is empty; many are better swept row by row. */
     if (live.end - live.first <= FEW_WORDS) {
         for (int32_t w = live.first; w < live.end; w++) {
@@ -211,7 +216,7 @@ static bool comes_back(const plan *self, uint32_t at, const plan_watch *watch)
 
 sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *watch)
 {
-    for (uint32_t i = slice_at(self, time) + 1; i < self->count; i++)
+    for (uint32_t i = plan_slice_at(self, time) + 1; i < self->count; i++)
         if (comes_back(self, i, watch))
             return self->slices[i].start;
     return SIM_NEVER;
@@ -219,7 +224,7 @@ sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *w
 
 sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *watch)
 {
-    for (uint32_t i = MIN(slice_at(self, time - 1), self->count - 1); i > 0; i--)
+    for (uint32_t i = MIN(plan_slice_at(self, time - 1), self->count - 1); i > 0; i--)
         if (comes_back(self, i, watch))
             return self->slices[i].start;
     return -SIM_NEVER;
@@ -228,7 +233,7 @@ sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *w
 static sim_time first_conflict(const plan *self, time_window when, const placement *nodes)
 {
     const int32_t only = placement_only_node(nodes);
-    for (uint32_t i = slice_at(self, when.start); i < self->count && self->slices[i].start < when.end; i++)
+    for (uint32_t i = plan_slice_at(self, when.start); i < self->count && self->slices[i].start < when.end; i++)
         if (only >= 0 ? bitset_has(self->slices[i].promised, only) : placement_touches(nodes, self->slices[i].promised))
             return self->slices[i].start;
     return SIM_NEVER;

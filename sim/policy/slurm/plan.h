@@ -24,6 +24,9 @@ sim_time plan_least_cover(const plan *self, sim_time start, int32_t time_limit);
 /* Whatever lies beyond the window is left out. */
 void plan_promise(plan *self, time_window when, const placement *nodes);
 
+/* The slice that holds a time within the window, and when a slice begins; the one after the last begins at the end. */
+uint32_t plan_slice_at(const plan *self, sim_time time);
+sim_time plan_slice_start(const plan *self, uint32_t slice_index);
 /* When the first slice after that time begins, or SIM_NEVER. */
 sim_time plan_next_slice(const plan *self, sim_time time);
 

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    FAILURES_BEFORE_SKIPPING = 2, /* most searches end sooner than skipping would pay */
+};
+
 /* What one search has shown for the rest of the pass. Promises and starts only take nodes away, so a later entry with
  * the same demand and victims, and no shorter a time, cannot start earlier either. */
 typedef struct lesson {
@@ -33,6 +37,7 @@ typedef struct quest {
     const queue_entry *entry;
     const demand *wanted;
     const view *seen;
+    const ready_times *ready; /* NULL unless the job is for one node */
     int32_t time; /* for which the nodes must be unpromised */
     sim_time now;
     sim_time horizon;
@@ -103,23 +108,52 @@ static void find_candidates(const quest *self, sim_time from, sim_time until)
     plan_restrict(self->owner->promises, from, until, self->owner->candidates);
 }
 
-/* False only if the job can start at no time from `from` to `until`, the end of the stretch. It asks for the least that
- * a promise would cover, which the rounding of old releases can make less than the limit. */
-static bool might_start_in(const quest *self, sim_time from, sim_time until)
+/* Whether the job could fit at `time` on the nodes that are unpromised over [from, until]. */
+static bool might_fit(const quest *self, sim_time from, sim_time until, sim_time time)
 {
     const slot_search *owner = self->owner;
     const scheduler *shared = owner->shared;
-    const sim_time least = plan_least_cover(owner->promises, from, self->time);
-    if (!demand_is_for_one_node(self->wanted)) {
-        find_candidates(self, from, least);
-        return view_might_fit(self->seen, self->wanted, owner->candidates, until, shared->placer, shared->sketch);
+    if (!self->ready) {
+        find_candidates(self, from, until);
+        return view_might_fit(self->seen, self->wanted, owner->candidates, time, shared->placer, shared->sketch);
     }
     /* In a full plan few nodes are both ready and unpromised, so find those before looking ahead. */
     find_candidates(self, from, from);
-    if (!ready_restrict(readiness_of(self->seen->ready, self->wanted), until, owner->candidates))
+    if (!ready_restrict(self->ready, time, owner->candidates))
         return false;
-    plan_restrict(owner->promises, from, least, owner->candidates);
+    plan_restrict(owner->promises, from, until, owner->candidates);
     return bitset_next(owner->candidates, 0) >= 0;
+}
+
+/* Whether the job could start within a slice, if it needed its nodes only up to `until`. */
+static bool might_start_in_slice(const quest *self, uint32_t slice_index, sim_time until)
+{
+    const plan *promises = self->owner->promises;
+    return might_fit(self, plan_slice_start(promises, slice_index), until, plan_slice_start(promises, slice_index + 1) - 1);
+}
+
+/* A time before which the job cannot start, from `from` on. Any start within one limit of `from` needs its nodes up to
+ * the end of that span, and the later it is the less it asks, so whole spans are ruled out by bisection. */
+static sim_time skip_ahead(const quest *self, sim_time from)
+{
+    const plan *promises = self->owner->promises;
+    while (from < plan_end(promises)) {
+        const sim_time until = MIN(plan_least_cover(promises, from, self->time), plan_end(promises) - 1);
+        const uint32_t first = plan_slice_at(promises, from);
+        uint32_t low = first, high = plan_slice_at(promises, until);
+        if (!might_start_in_slice(self, high, until))
+            low = ++high;
+        while (low < high) {
+            if (might_start_in_slice(self, (low + high) / 2, until))
+                high = (low + high) / 2;
+            else
+                low = (low + high) / 2 + 1;
+        }
+        if (low == first)
+            break;
+        from = plan_slice_start(promises, low);
+    }
+    return from;
 }
 
 static bool has_enough_candidates(const quest *self)
@@ -159,13 +193,24 @@ static slot search(const quest *self, sim_time *not_before)
                            engine_demand_within_limits(shared->state, self->entry->job, self->entry->option, &room),
                            self->entry->priority};
     slot found = {.start = SIM_NEVER, .candidates = owner->candidates};
+    int32_t failures = 0;
     const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, &owner->comebacks);
 
     for (sim_time from = MAX(self->now, last_passed), boundary; from < plan_end(owner->promises); from = boundary) {
         boundary = begin_stretch(self, from);
         const sim_time of_interest = MIN(boundary, self->horizon);
-        if (!might_start_in(self, from, of_interest)) {
-            *not_before = from <= *not_before ? MAX(*not_before, of_interest) : *not_before;
+        /* A promise can cover less than the limit, and only what it covers rules out every start in the stretch. */
+        if (!might_fit(self, from, plan_least_cover(owner->promises, from, self->time), of_interest)) {
+            const bool skips = ++failures > FAILURES_BEFORE_SKIPPING && !self->open_nodes_vary;
+            const sim_time earliest = skips ? skip_ahead(self, of_interest) : of_interest;
+            *not_before = from <= *not_before ? MAX(*not_before, earliest) : *not_before;
+            if (earliest >= self->horizon)
+                break;
+            if (earliest > boundary) {
+                const sim_time resumed = plan_last_comeback(owner->promises, earliest, &owner->comebacks);
+                boundary = MAX(boundary, resumed);
+                failures = 0;
+            }
             continue;
         }
         find_candidates(self, from, from + self->time);
@@ -198,7 +243,7 @@ slot slot_search_find(slot_search *self, const queue_entry *entry)
 {
     const scheduler *shared = self->shared;
     const stream_kind *kind = &entry->stream->kind;
-    const quest asked = {
+    quest asked = {
         .owner = self,
         .entry = entry,
         .wanted = kind->demand,
@@ -217,6 +262,8 @@ slot slot_search_find(slot_search *self, const queue_entry *entry)
     if (known->never_tested)
         return found;
     find_suitable(self, entry, asked.now, least_time_limit(kind));
+    if (demand_is_for_one_node(kind->demand))
+        asked.ready = readiness_of(asked.seen->ready, kind->demand);
     if (known->not_before < asked.horizon)
         found = search(&asked, &known->not_before);
     found.was_tested = found.was_tested || ever_has_enough_candidates(&asked);
