@@ -15,6 +15,13 @@ offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, 
 /* What the job takes of each of its nodes at the least. --mincpus counts in whole tasks. */
 int64_t least_cpus_taken(const demand *wanted);
 
+/* Whether its tasks are single CPUs with no rule on how they lie. */
+static inline bool demand_takes_any_cpus(const demand *wanted)
+{
+    return wanted->cpus_per_task == 1 && !wanted->tasks_per_node && wanted->min_cpus_per_node <= 1 &&
+           !wanted->exclusive && wanted->gpu_basis == GPUS_NONE;
+}
+
 /* What the chosen nodes must add up to. */
 typedef struct job_needs {
     int64_t cpus; /* 0 if any node's offer will do */

@@ -25,12 +25,6 @@ struct node_chooser {
     job_needs left; /* what the nodes chosen so far leave unmet */
 };
 
-void segment_list_add(segment_list *self, const segment *item)
-{
-    GROW(self->items, self->capacity, self->count + 1);
-    self->items[self->count++] = *item;
-}
-
 node_chooser *node_chooser_new(void)
 {
     return g_new0(node_chooser, 1);

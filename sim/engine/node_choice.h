@@ -2,6 +2,7 @@
  * fragmented the machine is and not how large. */
 #pragma once
 
+#include "models/base/grow.h"
 #include "sim/engine/allocation.h"
 
 /* Neighbouring nodes of one shape that make the same offer. */
@@ -19,7 +20,11 @@ typedef struct segment_list {
     uint32_t capacity;
 } segment_list;
 
-void segment_list_add(segment_list *self, const segment *item);
+static inline void segment_list_add(segment_list *self, const segment *item)
+{
+    GROW(self->items, self->capacity, self->count + 1);
+    self->items[self->count++] = *item;
+}
 
 typedef struct node_chooser node_chooser;
 

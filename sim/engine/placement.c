@@ -15,6 +15,8 @@ struct placer {
     const cluster *site;
     vacancy *all_idle;
     int32_t *shape_end; /* by node: where the neighbours of its shape and weight end */
+    bool mixes_gpus;    /* some node has more than one type */
+    bool has_threads;   /* some node counts several CPUs to a core */
     bitset *usable;
     bitset *usable_idle;
     bitset *alternative;
@@ -43,6 +45,8 @@ placer *placer_new(const cluster *site)
     self->chooser = node_chooser_new();
     for (int32_t n = site->node_count - 1; n >= 0; n--) {
         const bool continues = n + 1 < site->node_count && are_alike(&site->nodes[n], &site->nodes[n + 1]);
+        self->mixes_gpus |= node_share_gpus(&site->nodes[n].size) > site->nodes[n].size.gpus[0];
+        self->has_threads |= site->nodes[n].cpus_per_core > 1;
         self->shape_end[n] = continues ? self->shape_end[n + 1] : n + 1;
     }
     return self;
@@ -73,6 +77,8 @@ typedef struct survey {
     const placer *owner;
     const demand *wanted;
     const vacancy *available;
+    bool takes_any_cpus; /* so that a node with memory to spare offers all that it has free */
+    int32_t mem_per_cpu;
     int32_t next_node;
     int32_t idle_shape_end; /* the shape for which idle_offer holds */
     offer idle_offer;
@@ -87,18 +93,28 @@ static survey survey_begin(placer *self, const demand *wanted, const bitset *can
         usable_idle[i] = candidates->words[i] & idle[i];
         usable[i] = candidates->words[i] & (idle[i] | (partial[i] & shared));
     }
-    return (survey){.owner = self, .wanted = wanted, .available = available};
+    const bool counts_memory = self->site->settings.select.tracks_memory && wanted->memory.basis != MEMORY_NOT_GIVEN;
+    return (survey){
+        .owner = self,
+        .wanted = wanted,
+        .available = available,
+        .takes_any_cpus = !self->has_threads && demand_takes_any_cpus(wanted) &&
+                          (!counts_memory || wanted->memory.basis == MEMORY_PER_CPU),
+        .mem_per_cpu = counts_memory ? wanted->memory.mib : 0,
+    };
 }
 
-static offer offer_of(const survey *walk, int32_t n)
+static inline offer offer_of(const survey *walk, int32_t n)
 {
     const node_share share = vacancy_of_node(walk->available, walk->wanted->partition, n);
+    if (walk->takes_any_cpus && (int64_t)share.cpus * walk->mem_per_cpu <= share.mem_mib)
+        return (offer){share.cpus, 0};
     if (share.cpus < walk->wanted->cpus_per_task)
         return (offer){0};
     return node_offer(walk->owner->site, walk->wanted, n, &share);
 }
 
-static bool survey_next(survey *walk, segment *found)
+__attribute__((always_inline)) static inline bool survey_next(survey *walk, segment *found)
 {
     const placer *self = walk->owner;
     const bitset *required = walk->wanted->required;
@@ -217,7 +233,18 @@ static strategy strategy_for(const cluster *site, const demand *wanted, const jo
 
 bool placer_takes_first_fit(const placer *self, const demand *wanted)
 {
-    return wanted->alternative_count == 0 && strategy_for(self->site, wanted, &(job_needs){.max_nodes = 1}) == FIRST_FIT;
+    return wanted->alternative_count == 0 &&
+           strategy_for(self->site, wanted, &(job_needs){.max_nodes = 1}) == FIRST_FIT;
+}
+
+bool placer_takes_nodes_alike(const placer *self, const demand *wanted)
+{
+    if (wanted->wants_most_nodes || strategy_for(self->site, wanted, &(job_needs){.max_nodes = 2}) != BEST_RUNS)
+        return false;
+    const bool has_fixed_gpus =
+        wanted->gpu_basis == GPUS_NONE ||
+        (wanted->gpu_basis == GPUS_PER_NODE && (wanted->gpu_type != ANY_GPU_TYPE || !self->mixes_gpus));
+    return wanted->exclusive || (wanted->tasks_per_node && has_fixed_gpus);
 }
 
 int32_t placer_shape_end(const placer *self, int32_t node_index)
@@ -231,7 +258,9 @@ static int64_t weight_of(const survey *walk, strategy rule, const segment *each)
     const node *host = &walk->owner->site->nodes[each->first_node];
     int64_t preference = 0;
     if (rule == LEAST_LOADED)
-        preference = ((int64_t)vacancy_of_node(walk->available, walk->wanted->partition, each->first_node).cpus << (WEIGHT_SHIFT - 1)) / host->size.cpus;
+        preference = ((int64_t)vacancy_of_node(walk->available, walk->wanted->partition, each->first_node).cpus
+                      << (WEIGHT_SHIFT - 1)) /
+                     host->size.cpus;
     else if (rule == LAST_NODE)
         preference = each->first_node;
     else if (rule == BEST_RUNS)

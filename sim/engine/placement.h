@@ -46,7 +46,11 @@ static inline bool demand_is_for_one_node(const demand *wanted)
            !wanted->required;
 }
 
-/* Whether such a job takes the first node of the lowest weight that will do. */
+/* Whether a node that can serve the job at all makes the offer, and gets the share, that it would when idle. The nodes
+ * that can serve then stand for all that is free. */
+bool placer_takes_nodes_alike(const placer *self, const demand *wanted);
+
+/* Whether a one-node job takes the first node of the lowest weight that will do. */
 bool placer_takes_first_fit(const placer *self, const demand *wanted);
 /* Where the node's neighbours of the same shape and weight end. */
 int32_t placer_shape_end(const placer *self, int32_t node_index);

@@ -223,7 +223,8 @@ static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limi
     slow_slurm *self = pass->owner;
     const demand *wanted = entry->option->demand;
     g_autoptr(bitset) candidates = bitset_new(self->site->node_count);
-    const int32_t least = entry->job->time_min ? MIN(entry->job->time_min, entry->option->time_limit) : entry->option->time_limit;
+    const int32_t least =
+        entry->job->time_min ? MIN(entry->job->time_min, entry->option->time_limit) : entry->option->time_limit;
     bool counted = false;
 
     for (sim_time t = pass->now; t < pass->window.end;) {
@@ -244,7 +245,8 @@ static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limi
             const slow_outcome outcome = slow_make_room(self, entry, candidates, nodes);
             if (outcome == SLOW_FITS) {
                 slow_start(self, entry,
-                           entry->job->time_min ? stretched_limit(pass, entry, least, nodes) : entry->option->time_limit,
+                           entry->job->time_min ? stretched_limit(pass, entry, least, nodes)
+                                                : entry->option->time_limit,
                            nodes, STARTED_BY_BACKFILL);
                 pass->starts++;
             }
@@ -314,7 +316,8 @@ static void examine(slow_pass *pass, const slow_entry *entry)
     if (job->phase != PHASE_QUEUED)
         return;
     const bool gets_promise =
-        start != SIM_NEVER && round_down(pass, start) < pass->window.end && !no_reserve && slow_may_reserve(self, entry) &&
+        start != SIM_NEVER && round_down(pass, start) < pass->window.end && !no_reserve &&
+        slow_may_reserve(self, entry) &&
         !(rules->job_part_count_reserve && count_up(pass, "promises", p, 0, 0) >= rules->job_part_count_reserve) &&
         !(rules->one_resv_per_job && count_up(pass, "job", job->index, 0, 0));
     if (gets_promise) {

@@ -51,7 +51,8 @@ bool slow_may_preempt(const slow_slurm *self, const slow_entry *entry, const liv
         (rules->min_exempt_priority && priority >= rules->min_exempt_priority))
         return false;
     if (rules->type == PREEMPT_BY_PARTITION)
-        return site->partitions[victim->demand->partition].tier < site->partitions[entry->option->demand->partition].tier;
+        return site->partitions[victim->demand->partition].tier <
+               site->partitions[entry->option->demand->partition].tier;
     if (victim->qos == entry->job->qos)
         return (rules->within || own->preempts_within) && priority < entry->priority;
     return own->preempts && bitset_has(own->preempts, victim->qos);

@@ -132,9 +132,9 @@ static void run_main_pass_if_due(slow_slurm *self, sim_time now)
         return;
     const bool on_the_timer = since_start >= 0 && since_start % MAX(rules->interval, 1) == 0;
     const bool is_full = on_the_timer && self->last_full_pass < now;
-    const bool is_timed = on_the_timer ? is_full || self->requested
-                                       : self->requested && since_start > 0 &&
-                                             now >= self->last_timed_pass + rules->batch_delay;
+    const bool is_timed = on_the_timer
+                              ? is_full || self->requested
+                              : self->requested && since_start > 0 && now >= self->last_timed_pass + rules->batch_delay;
     if (is_timed) {
         self->last_timed_pass = now;
         self->requested = false;
@@ -301,7 +301,8 @@ static char *describe(const result *run, uint32_t index)
     g_string_printf(text, "job %s in partition %d over [%ld, %ld), limit %d, %s, pass %d:",
                     job_id_text(&run->workload->jobs[row->job]).text, row->partition, row->start, row->end,
                     row->time_limit, job_state_name(row->state), row->started_by);
-    for (const node_span *span = run->spans + row->first_span; span < run->spans + row->first_span + row->span_count; span++)
+    for (const node_span *span = run->spans + row->first_span; span < run->spans + row->first_span + row->span_count;
+         span++)
         g_string_append_printf(text, " %d+%d (%d CPUs, %d MiB, %d GPUs)", span->first_node, span->node_count,
                                span->each.cpus, span->each.mem_mib, node_share_gpus(&span->each));
     return g_string_free(text, FALSE);

@@ -67,9 +67,9 @@ static start_result start_now(backfill *self, const queue_entry *entry, slot *fo
 static bool awaits_its_reservation(const backfill *self, const live_job *job)
 {
     const engine *state = self->shared->state;
-    return job->reservation >= 0 &&
-           reservation_window(&self->shared->site->reservations[job->reservation], engine_epoch(state), engine_now(state))
-                   .start > engine_now(state);
+    return job->reservation >= 0 && reservation_window(&self->shared->site->reservations[job->reservation],
+                                                       engine_epoch(state), engine_now(state))
+                                            .start > engine_now(state);
 }
 
 static void examine(backfill *self, const queue_entry *entry)

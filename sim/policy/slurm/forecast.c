@@ -57,7 +57,7 @@ static void look_through(trial *self, const view *seen)
 static bool might_fit(const trial *self, sim_time time)
 {
     const scheduler *shared = self->owner->shared;
-    return view_might_fit(self->seen, self->wanted, self->candidates, time, shared->placer, shared->sketch);
+    return view_might_fit(self->seen, self->wanted, self->candidates, time, &shared->scratch);
 }
 
 static bool choose_first_fit(const trial *self, const bitset *candidates, sim_time time, placement *nodes)
@@ -66,7 +66,7 @@ static bool choose_first_fit(const trial *self, const bitset *candidates, sim_ti
     const node *hosts = owner->shared->site->nodes;
     int32_t best = -1;
     for (int32_t n = 0; (n = ready_next_node(self->ready, candidates, n, time)) >= 0;
-         n = placer_shape_end(owner->shared->placer, n))
+         n = placer_shape_end(owner->shared->scratch.placer, n))
         if (best < 0 || hosts[n].weight < hosts[best].weight)
             best = n;
     owner->chosen = (node_span){.first_node = best, .node_count = 1};
@@ -77,10 +77,9 @@ static bool choose_first_fit(const trial *self, const bitset *candidates, sim_ti
 static bool choose(const trial *self, const bitset *candidates, sim_time time, placement *nodes)
 {
     const scheduler *shared = self->owner->shared;
-    if (self->ready && placer_takes_first_fit(shared->placer, self->wanted))
+    if (self->ready && placer_takes_first_fit(shared->scratch.placer, self->wanted))
         return choose_first_fit(self, candidates, time, nodes);
-    return placer_choose(shared->placer, self->wanted, candidates,
-                         timeline_at(self->seen->nodes, time, self->wanted->partition, candidates, shared->sketch), nodes);
+    return view_choose(self->seen, self->wanted, candidates, time, &shared->scratch, nodes);
 }
 
 static bool choose_preferring_busy(const trial *self, sim_time time, placement *nodes)

@@ -66,7 +66,8 @@ void pass_timers_request(pass_timers *self, sim_time now, bool at_once)
     } else if (self->request_due == SIM_NEVER) {
         const sim_time next_full = next_tick(self->origin, full_interval(self), now);
         const sim_time last = MAX(self->last_timed_pass, next_full - full_interval(self));
-        const sim_time earliest = now < self->origin ? self->origin : MAX(now, last + self->rules->main_pass.batch_delay);
+        const sim_time earliest =
+            now < self->origin ? self->origin : MAX(now, last + self->rules->main_pass.batch_delay);
         self->request_due = MIN(earliest, next_full);
     }
 }

@@ -71,7 +71,8 @@ time_window plan_promise_window(const plan *self, sim_time start, int32_t time_l
 {
     const settings *rules = &self->site->settings;
     const sim_time step = rules->backfill.resolution, from = plan_round_down(self, start);
-    const sim_time end = plan_round_down(self, start + time_limit + (rules->version >= ROUNDS_END_UP_VERSION ? step - 1 : 0));
+    const sim_time end =
+        plan_round_down(self, start + time_limit + (rules->version >= ROUNDS_END_UP_VERSION ? step - 1 : 0));
     return (time_window){from, MAX(end, from + step)};
 }
 
@@ -141,7 +142,8 @@ void plan_promise(plan *self, time_window when, const placement *nodes)
             bitset_unite(self->slices[i].promised, self->scratch);
     }
     for (uint32_t i = 0; end < self->count && i < nodes->span_count; i++)
-        self->slices[end].returns |= sieve_of(self, nodes->spans[i].first_node, nodes->spans[i].first_node + nodes->spans[i].node_count - 1);
+        self->slices[end].returns |=
+            sieve_of(self, nodes->spans[i].first_node, nodes->spans[i].first_node + nodes->spans[i].node_count - 1);
 }
 
 /* The words of a set that hold members lie in [first, end). */
@@ -230,21 +232,11 @@ sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *w
     return -SIM_NEVER;
 }
 
-static sim_time first_conflict(const plan *self, time_window when, const placement *nodes)
+sim_time plan_first_conflict(const plan *self, time_window when, const placement *nodes)
 {
     const int32_t only = placement_only_node(nodes);
     for (uint32_t i = plan_slice_at(self, when.start); i < self->count && self->slices[i].start < when.end; i++)
         if (only >= 0 ? bitset_has(self->slices[i].promised, only) : placement_touches(nodes, self->slices[i].promised))
             return self->slices[i].start;
     return SIM_NEVER;
-}
-
-bool plan_conflicts(const plan *self, time_window when, const placement *nodes)
-{
-    return first_conflict(self, when, nodes) != SIM_NEVER;
-}
-
-sim_time plan_first_conflict(const plan *self, sim_time from, const placement *nodes)
-{
-    return first_conflict(self, (time_window){from, SIM_NEVER}, nodes);
 }

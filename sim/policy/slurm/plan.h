@@ -47,7 +47,6 @@ sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *w
 /* The last such boundary before the time, or -SIM_NEVER. */
 sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *watch);
 
-/* Whether any of the nodes is promised within the half-open window. */
-bool plan_conflicts(const plan *self, time_window when, const placement *nodes);
-/* The first time from `from` on at which one of the nodes is promised, or SIM_NEVER. */
-sim_time plan_first_conflict(const plan *self, sim_time from, const placement *nodes);
+/* When the first slice begins that meets the half-open window and in which one of the nodes is promised, or SIM_NEVER.
+ */
+sim_time plan_first_conflict(const plan *self, time_window when, const placement *nodes);

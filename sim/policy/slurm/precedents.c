@@ -131,8 +131,11 @@ void precedents_record(precedents *self, const queue_entry *entry, const slot *f
     answer.was_promised = is_promised;
     answer.start = found->start;
     answer.valid_until = valid_until(self, &answer);
-    answer.first_span = self->next ? self->items[self->next - 1].first_span + self->items[self->next - 1].span_count : 0;
-    answer.span_count = found->start == SIM_NEVER || (found->start == engine_now(self->shared->state) && !is_promised) ? 0 : found->nodes.span_count;
+    answer.first_span =
+        self->next ? self->items[self->next - 1].first_span + self->items[self->next - 1].span_count : 0;
+    answer.span_count = found->start == SIM_NEVER || (found->start == engine_now(self->shared->state) && !is_promised)
+                            ? 0
+                            : found->nodes.span_count;
 
     if (!has_same_promise(self, next_if_alike(self, &answer), &answer, found)) {
         self->count = self->next + 1;

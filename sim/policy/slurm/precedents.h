@@ -1,8 +1,8 @@
 /* What the last backfill pass found, entry by entry.
  *
- * A search depends only on the kind of the entry, the running jobs, the promises before it and the clock. So when no job
- * has started or stopped, a pass can take over the last one's answers for as long as it meets the same kinds in the same
- * order, and the clock has not carried any of them across a boundary. */
+ * A search depends only on the kind of the entry, the running jobs, the promises before it and the clock. So when no
+ * job has started or stopped, a pass can take over the last one's answers for as long as it meets the same kinds in the
+ * same order, and the clock has not carried any of them across a boundary. */
 #pragma once
 
 #include "sim/policy/slurm/slot_search.h"

@@ -66,7 +66,8 @@ static bool has_room(prospects *self, const queue_entry *entry)
 {
     const scheduler *shared = self->shared;
     const stream_kind *kind = &entry->stream->kind;
-    const refusal asked = {self->pass, views_at_best(shared->running, kind->demand->partition, kind->qos), planned_time_limit(shared->site, kind)};
+    const refusal asked = {self->pass, views_at_best(shared->running, kind->demand->partition, kind->qos),
+                           planned_time_limit(shared->site, kind)};
     refusal *known = refusal_of(self, kind->demand);
     const bool is_comparable = known->pass == asked.pass && known->seen == asked.seen && kind->reservation < 0;
     if (is_comparable && known->time_limit <= asked.time_limit)

@@ -131,8 +131,13 @@ static bool can_follow(const queue *self, const stream *flow, const queue_entry 
 static stream *stream_for(queue *self, const queue_entry *entry)
 {
     const live_job *job = entry->job;
-    const stream_kind kind = {entry->option->demand, entry->option->time_limit, job->time_min, job->association,
-                              job->qos,              job->reservation,          job->nice};
+    const stream_kind kind = {entry->option->demand,
+                              entry->option->time_limit,
+                              job->time_min,
+                              job->association,
+                              job->qos,
+                              job->reservation,
+                              job->nice};
     stream *flow = g_hash_table_lookup(self->open_streams, &kind);
     if (flow && can_follow(self, flow, entry))
         return flow;

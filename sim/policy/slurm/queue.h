@@ -20,7 +20,7 @@ typedef struct queue_entry {
     sim_time accrues_from;
     sim_time submit;
     job_index index;
-    uint32_t priority; /* set for the entries that a walk has reached */
+    uint32_t priority;  /* set for the entries that a walk has reached */
     uint64_t merged_in; /* the merge of its lane that has reached it */
 } queue_entry;
 
@@ -41,9 +41,9 @@ struct stream {
     queue_entry *last;
     uint32_t standing;
     uint32_t size;
-    uint32_t walked;   /* how many entries the walk `walked_in` has passed */
+    uint32_t walked; /* how many entries the walk `walked_in` has passed */
     uint64_t walked_in;
-    uint32_t position; /* among the queue's streams */
+    uint32_t position;     /* among the queue's streams */
     queue_entry *unmerged; /* the first entry that the merge has not reached */
 };
 

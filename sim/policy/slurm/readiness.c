@@ -114,11 +114,7 @@ sim_time ready_time_of(const ready_times *self, int32_t node_index)
 /* Those of the word's candidates that are ready by then. */
 static uint64_t ready_in_word(const ready_times *self, int32_t w, uint64_t candidates, sim_time time)
 {
-    if (!candidates || self->earliest[w] > time)
-        return 0;
-    if (!(candidates & (candidates - 1)))
-        return self->times[w * 64 + __builtin_ctzll(candidates)] <= time ? candidates : 0;
-    return candidates & self->due_mask(self->times + (size_t)w * 64, time);
+    return self->earliest[w] > time ? 0 : due_among(self->due_mask, self->times + (size_t)w * 64, candidates, time);
 }
 
 sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_time of_interest)

@@ -1,4 +1,5 @@
-/* For one-node jobs, which are most jobs: when each node will be ready for a demand.
+/* When each node will be ready for a demand. That is all there is to know for a job that wants one node, or the same
+ * of each of several, and most jobs do.
  *
  * The answer for a node holds until a job starts or stops there, so it is kept from pass to pass and brought up to date
  * from the timeline's log. Each word of 64 nodes also keeps its earliest, which lets a search skip the word. */

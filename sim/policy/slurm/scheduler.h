@@ -10,9 +10,8 @@ typedef struct scheduler {
     queue *waiting;
     preemption *preemption; /* NULL when the site does not preempt */
     views *running;
-    placer *placer;
-    vacancy *sketch; /* scratch */
-    uint64_t machine_changes; /* counts starts, stops, and nodes that come or go */
+    drafting scratch;
+    uint64_t machine_changes;   /* counts starts, stops, and nodes that come or go */
     uint32_t starting_priority; /* of the job that is being started */
 } scheduler;
 
@@ -33,7 +32,7 @@ static inline int32_t planned_time_limit(const cluster *site, const stream_kind 
 static inline bool scheduler_sees_room(const scheduler *self, const stream_kind *kind, const bitset *candidates)
 {
     return view_might_fit(views_at_best(self->running, kind->demand->partition, kind->qos), kind->demand, candidates,
-                          AS_THINGS_STAND, self->placer, self->sketch);
+                          AS_THINGS_STAND, &self->scratch);
 }
 
 /* Whether the entry is old and important enough to hold others back. */

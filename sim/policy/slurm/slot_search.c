@@ -37,8 +37,8 @@ typedef struct quest {
     const queue_entry *entry;
     const demand *wanted;
     const view *seen;
-    const ready_times *ready; /* NULL unless the job is for one node */
-    int32_t time; /* for which the nodes must be unpromised */
+    const ready_times *ready; /* may be NULL */
+    int32_t time;             /* for which the nodes must be unpromised */
     sim_time now;
     sim_time horizon;
     bool open_nodes_vary; /* with the time of the start, because of reservations */
@@ -108,28 +108,70 @@ static void find_candidates(const quest *self, sim_time from, sim_time until)
     plan_restrict(self->owner->promises, from, until, self->owner->candidates);
 }
 
+static bool has_enough_candidates(const quest *self)
+{
+    const bitset *candidates = self->owner->candidates;
+    const demand *wanted = self->wanted;
+    return (wanted->min_nodes == 1 ? bitset_next(candidates, 0) >= 0 : bitset_count(candidates) >= wanted->min_nodes) &&
+           (!wanted->required || bitset_contains_all(candidates, wanted->required));
+}
+
+/* Whether a node that is unpromised from `from` for a whole limit is so from when it is ready too, or else comes back
+ * just as the stretch ends. */
+static bool lasts_once_ready(const quest *self, int32_t n, time_window stretch)
+{
+    const plan *promises = self->owner->promises;
+    const sim_time ready = ready_time_of(self->ready, n);
+    if (ready <= stretch.start)
+        return true;
+    const placement host = {&(node_span){.first_node = n, .node_count = 1}, 1};
+    const time_window rest = {plan_least_cover(promises, stretch.start, self->time),
+                              plan_least_cover(promises, ready, self->time) + 1};
+    const sim_time conflict = plan_first_conflict(promises, rest, &host);
+    return conflict == SIM_NEVER ||
+           (conflict < stretch.end &&
+            plan_first_conflict(promises, (time_window){stretch.end, stretch.end + 1}, &host) == SIM_NEVER);
+}
+
+static bool enough_last_once_ready(const quest *self, time_window stretch)
+{
+    int32_t lacking = self->wanted->min_nodes;
+    BITSET_FOR_EACH (n, self->owner->candidates)
+        if (lasts_once_ready(self, n, stretch) && --lacking == 0)
+            return true;
+    return false;
+}
+
 /* Whether the job could fit at `time` on the nodes that are unpromised over [from, until]. */
 static bool might_fit(const quest *self, sim_time from, sim_time until, sim_time time)
 {
     const slot_search *owner = self->owner;
-    const scheduler *shared = owner->shared;
     if (!self->ready) {
         find_candidates(self, from, until);
-        return view_might_fit(self->seen, self->wanted, owner->candidates, time, shared->placer, shared->sketch);
+        return view_might_fit(self->seen, self->wanted, owner->candidates, time, &owner->shared->scratch);
     }
     /* In a full plan few nodes are both ready and unpromised, so find those before looking ahead. */
     find_candidates(self, from, from);
     if (!ready_restrict(self->ready, time, owner->candidates))
         return false;
     plan_restrict(owner->promises, from, until, owner->candidates);
-    return bitset_next(owner->candidates, 0) >= 0;
+    return has_enough_candidates(self);
+}
+
+/* False only if the job can start at no time from `from` to `until`, the end of the stretch. A promise can cover less
+ * than the limit, so that is all that is asked for. */
+static bool might_start_in_stretch(const quest *self, sim_time from, sim_time until)
+{
+    return might_fit(self, from, plan_least_cover(self->owner->promises, from, self->time), until) &&
+           (!self->ready || enough_last_once_ready(self, (time_window){from, until}));
 }
 
 /* Whether the job could start within a slice, if it needed its nodes only up to `until`. */
 static bool might_start_in_slice(const quest *self, uint32_t slice_index, sim_time until)
 {
     const plan *promises = self->owner->promises;
-    return might_fit(self, plan_slice_start(promises, slice_index), until, plan_slice_start(promises, slice_index + 1) - 1);
+    return might_fit(self, plan_slice_start(promises, slice_index), until,
+                     plan_slice_start(promises, slice_index + 1) - 1);
 }
 
 /* A time before which the job cannot start, from `from` on. Any start within one limit of `from` needs its nodes up to
@@ -156,14 +198,6 @@ static sim_time skip_ahead(const quest *self, sim_time from)
     return from;
 }
 
-static bool has_enough_candidates(const quest *self)
-{
-    const bitset *candidates = self->owner->candidates;
-    const demand *wanted = self->wanted;
-    return (wanted->min_nodes == 1 ? bitset_next(candidates, 0) >= 0 : bitset_count(candidates) >= wanted->min_nodes) &&
-           (!wanted->required || bitset_contains_all(candidates, wanted->required));
-}
-
 static bool ever_has_enough_candidates(const quest *self)
 {
     for (sim_time from = self->now; from < plan_end(self->owner->promises);) {
@@ -179,7 +213,8 @@ static bool ever_has_enough_candidates(const quest *self)
 static bool is_acceptable(const quest *self, sim_time start, const placement *nodes)
 {
     slot_search *owner = self->owner;
-    return !plan_conflicts(owner->promises, plan_promise_window(owner->promises, start, self->time), nodes) &&
+    return plan_first_conflict(owner->promises, plan_promise_window(owner->promises, start, self->time), nodes) ==
+               SIM_NEVER &&
            !runs_into_reservation(owner, self->entry, start, least_time_limit(&self->entry->stream->kind), nodes);
 }
 
@@ -199,8 +234,7 @@ static slot search(const quest *self, sim_time *not_before)
     for (sim_time from = MAX(self->now, last_passed), boundary; from < plan_end(owner->promises); from = boundary) {
         boundary = begin_stretch(self, from);
         const sim_time of_interest = MIN(boundary, self->horizon);
-        /* A promise can cover less than the limit, and only what it covers rules out every start in the stretch. */
-        if (!might_fit(self, from, plan_least_cover(owner->promises, from, self->time), of_interest)) {
+        if (!might_start_in_stretch(self, from, of_interest)) {
             const bool skips = ++failures > FAILURES_BEFORE_SKIPPING && !self->open_nodes_vary;
             const sim_time earliest = skips ? skip_ahead(self, of_interest) : of_interest;
             *not_before = from <= *not_before ? MAX(*not_before, earliest) : *not_before;
@@ -262,10 +296,10 @@ slot slot_search_find(slot_search *self, const queue_entry *entry)
     if (known->never_tested)
         return found;
     find_suitable(self, entry, asked.now, least_time_limit(kind));
-    if (demand_is_for_one_node(kind->demand))
-        asked.ready = readiness_of(asked.seen->ready, kind->demand);
-    if (known->not_before < asked.horizon)
+    if (known->not_before < asked.horizon) {
+        asked.ready = view_ready_times(asked.seen, kind->demand, shared->scratch.placer);
         found = search(&asked, &known->not_before);
+    }
     found.was_tested = found.was_tested || ever_has_enough_candidates(&asked);
     known->never_tested = !found.was_tested;
     return found;
@@ -274,7 +308,7 @@ slot slot_search_find(slot_search *self, const queue_entry *entry)
 int32_t slot_search_longest_limit(slot_search *self, const queue_entry *entry, const placement *nodes)
 {
     const sim_time now = engine_now(self->shared->state);
-    const sim_time free_for = plan_first_conflict(self->promises, now, nodes) - now;
+    const sim_time free_for = plan_first_conflict(self->promises, (time_window){now, SIM_NEVER}, nodes) - now;
     const int32_t least = least_time_limit(&entry->stream->kind);
     int32_t longest = entry->option->time_limit;
     if (free_for < longest)

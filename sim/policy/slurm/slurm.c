@@ -154,7 +154,8 @@ static bool schedule(void *state, G_GNUC_UNUSED GError **error)
     /* Victims go before backfill looks, which brings the engine round to this second again. */
     if (engine_has_due_ends(self->shared.state))
         return true;
-    if (pass_timers_take_backfill(&self->timers, now, jobs_wait(self)) && jobs_wait(self) && !backfill_run(self->backfill))
+    if (pass_timers_take_backfill(&self->timers, now, jobs_wait(self)) && jobs_wait(self) &&
+        !backfill_run(self->backfill))
         self->changes_without_room = self->changes;
     return true;
 }
@@ -197,8 +198,9 @@ static void slurm_free(void *state)
     backfill_free(self->backfill);
     main_pass_free(self->main_pass);
     views_free(self->shared.running);
-    vacancy_free(self->shared.sketch);
-    placer_free(self->shared.placer);
+    vacancy_free(self->shared.scratch.sketch);
+    bitset_free(self->shared.scratch.nodes);
+    placer_free(self->shared.scratch.placer);
     preemption_free(self->shared.preemption);
     queue_free(self->shared.waiting);
     ranking_free(self->ranks);
@@ -215,8 +217,7 @@ policy slurm_policy_new(engine *state)
         .site = site,
         .waiting = queue_new(state, self->ranks),
         .preemption = preemption_new(state),
-        .placer = placer_new(site),
-        .sketch = vacancy_new(site),
+        .scratch = {placer_new(site), vacancy_new(site), bitset_new(site->node_count)},
     };
     self->shared.running = views_new(state, self->shared.preemption);
     self->main_pass = main_pass_new(&self->shared);

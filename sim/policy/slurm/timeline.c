@@ -151,10 +151,9 @@ static bool sort_out(const timeline *self, sim_time time, const bitset *candidat
     uint64_t any = 0;
     for (int32_t w = 0; w < candidates->word_count; w++) {
         const uint64_t wanted = candidates->words[w];
-        const uint64_t idle = wanted ? wanted & self->due_mask(self->idle_at + (size_t)w * 64, time) : 0;
-        uint64_t partial = 0;
-        for (uint64_t left = wanted & self->shared->words[w] & ~idle; left; left &= left - 1)
-            partial |= (uint64_t)(self->opens_at[w * 64 + __builtin_ctzll(left)] <= time) << __builtin_ctzll(left);
+        const uint64_t idle = due_among(self->due_mask, self->idle_at + (size_t)w * 64, wanted, time);
+        const uint64_t partial =
+            due_among(self->due_mask, self->opens_at + (size_t)w * 64, wanted & self->shared->words[w] & ~idle, time);
         sketch->idle->words[w] = idle;
         any |= sketch->partial->words[w] = partial;
     }
@@ -164,13 +163,16 @@ static bool sort_out(const timeline *self, sim_time time, const bitset *candidat
 static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index, vacancy *sketch)
 {
     int32_t *used = sketch->partition_cpus ? sketch->partition_cpus[partition_index] : NULL;
-    BITSET_FOR_EACH (n, sketch->partial) {
-        node_future future = future_of(self, n, partition_index);
-        while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
-            future_step(&future);
-        sketch->share[n] = future.free;
-        if (used)
-            used[n] = future.partition_cpus;
+    for (int32_t w = 0; w < sketch->partial->word_count; w++) {
+        for (uint64_t left = sketch->partial->words[w]; left; left &= left - 1) {
+            const int32_t n = w * 64 + __builtin_ctzll(left);
+            node_future future = future_of(self, n, partition_index);
+            while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
+                future_step(&future);
+            sketch->share[n] = future.free;
+            if (used)
+                used[n] = future.partition_cpus;
+        }
     }
 }
 
@@ -209,9 +211,9 @@ sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time ti
     return self->idle_at[node_index];
 }
 
-static bool serves_alone(const timeline *self, int32_t n, const demand *wanted, const job_needs *needs, node_share share)
+static bool serves(const timeline *self, int32_t n, const demand *wanted, const job_needs *needs, node_share share)
 {
-    if (share.cpus < needs->cpus)
+    if (share.cpus < MAX(needs->cpus, (int64_t)wanted->cpus_per_task * MAX(wanted->tasks_per_node, 1)))
         return false;
     const offer given = node_offer(self->site, wanted, n, &share);
     return given.cpus > 0 && given.cpus >= needs->cpus && given.gpus >= needs->gpus;
@@ -219,16 +221,15 @@ static bool serves_alone(const timeline *self, int32_t n, const demand *wanted, 
 
 sim_time timeline_ready_for(const timeline *self, int32_t node_index, const demand *wanted)
 {
-    const job_needs needs = demand_needs(wanted);
+    const job_needs needs = demand_is_for_one_node(wanted) ? demand_needs(wanted) : (job_needs){0};
     node_future future = future_of(self, node_index, wanted->partition);
     if (future.next == future.end) {
         future.free = self->site->nodes[node_index].size;
         future.partition_cpus = 0;
-        return serves_alone(self, node_index, wanted, &needs, future_share(&future)) ? self->idle_at[node_index]
-                                                                                     : SIM_NEVER;
+        return serves(self, node_index, wanted, &needs, future_share(&future)) ? self->idle_at[node_index] : SIM_NEVER;
     }
     sim_time time = AS_THINGS_STAND;
-    while (!serves_alone(self, node_index, wanted, &needs, future_share(&future))) {
+    while (!serves(self, node_index, wanted, &needs, future_share(&future))) {
         if (future.next == future.end)
             return SIM_NEVER;
         time = future_step(&future);

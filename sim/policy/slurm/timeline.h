@@ -1,7 +1,7 @@
 /* What will be free on each node as its running jobs reach their limits, if nothing else starts.
  *
- * A node that one job fills needs only the time at which it falls idle. A shared node also lists its jobs by end. So the
- * state of any nodes at any time is read off directly, without replaying the jobs of the whole machine. */
+ * A node that one job fills needs only the time at which it falls idle. A shared node also lists its jobs by end. So
+ * the state of any nodes at any time is read off directly, without replaying the jobs of the whole machine. */
 #pragma once
 
 #include "sim/engine/live_job.h"
@@ -30,7 +30,7 @@ typedef struct stay_list {
 typedef struct timeline {
     const cluster *site;
     vacancy *present;
-    sim_time *idle_at; /* padded to whole words of nodes */
+    sim_time *idle_at;  /* padded to whole words of nodes */
     sim_time *opens_at; /* of shared nodes: when a CPU is first free */
     stay_list *stays;
     bitset *shared; /* the nodes that have stays */
@@ -50,12 +50,14 @@ const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partitio
                            vacancy *sketch);
 
 /* Whether the job could fit on the candidates then: never false when it would. `sketch` is scratch. */
-bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time, placer *chooser, vacancy *sketch);
+bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
+                        placer *chooser, vacancy *sketch);
 
 /* The first end after `time` of a job on the node, or SIM_NEVER. */
 sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time);
 
-/* When the node first offers all that a one-node job needs; AS_THINGS_STAND if it does now, SIM_NEVER if it cannot. */
+/* When the node can first serve the job, which for a one-node job means all of it; AS_THINGS_STAND if it does now,
+ * SIM_NEVER if it cannot. */
 sim_time timeline_ready_for(const timeline *self, int32_t node_index, const demand *wanted);
 
 /* When each of the nodes first has its share free. */

@@ -128,12 +128,38 @@ const view *views_exact(views *self, const preemptor *job)
     return self->exact;
 }
 
-bool view_might_fit(const view *self, const demand *wanted, const bitset *candidates, sim_time time, placer *chooser,
-                    vacancy *sketch)
+const ready_times *view_ready_times(const view *self, const demand *wanted, const placer *chooser)
+{
+    const bool suffice = demand_is_for_one_node(wanted) || placer_takes_nodes_alike(chooser, wanted);
+    return suffice ? readiness_of(self->ready, wanted) : NULL;
+}
+
+static bool find_ready_nodes(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
+                             bitset *nodes)
+{
+    bitset_assign(nodes, candidates);
+    return ready_restrict(readiness_of(self->ready, wanted), time, nodes) && bitset_count(nodes) >= wanted->min_nodes;
+}
+
+bool view_might_fit(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
+                    const drafting *scratch)
 {
     if (demand_is_for_one_node(wanted))
         return ready_next_node(readiness_of(self->ready, wanted), candidates, 0, time) >= 0;
-    return timeline_might_fit(self->nodes, wanted, candidates, time, chooser, sketch);
+    if (!placer_takes_nodes_alike(scratch->placer, wanted))
+        return timeline_might_fit(self->nodes, wanted, candidates, time, scratch->placer, scratch->sketch);
+    return find_ready_nodes(self, wanted, candidates, time, scratch->nodes) &&
+           (wanted->tasks_per_node || placer_might_fit(scratch->placer, wanted, scratch->nodes, NULL));
+}
+
+bool view_choose(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
+                 const drafting *scratch, placement *nodes)
+{
+    if (!demand_is_for_one_node(wanted) && placer_takes_nodes_alike(scratch->placer, wanted))
+        return find_ready_nodes(self, wanted, candidates, time, scratch->nodes) &&
+               placer_choose(scratch->placer, wanted, scratch->nodes, NULL, nodes);
+    return placer_choose(scratch->placer, wanted, candidates,
+                         timeline_at(self->nodes, time, wanted->partition, candidates, scratch->sketch), nodes);
 }
 
 void views_verify(const views *self)

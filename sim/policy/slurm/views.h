@@ -29,8 +29,21 @@ const view *views_at_best(const views *self, int32_t partition_index, int32_t qo
 /* Without exactly those that the job may preempt now. Valid until the next call. */
 const view *views_exact(views *self, const preemptor *job);
 
-/* Whether the job could fit on the candidates at that time: never false when it would. `sketch` is scratch. */
-bool view_might_fit(const view *self, const demand *wanted, const bitset *candidates, sim_time time, placer *chooser,
-                    vacancy *sketch);
+/* NULL unless ready times say all about the demand. Valid until the next call for this view. */
+const ready_times *view_ready_times(const view *self, const demand *wanted, const placer *chooser);
+
+/* Scratch for the questions below. */
+typedef struct drafting {
+    placer *placer;
+    vacancy *sketch;
+    bitset *nodes;
+} drafting;
+
+/* Whether the job could fit on the candidates at that time: never false when it would. */
+bool view_might_fit(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
+                    const drafting *scratch);
+/* Where it would be placed then. */
+bool view_choose(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
+                 const drafting *scratch, placement *nodes);
 
 void views_verify(const views *self);
