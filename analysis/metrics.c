@@ -2,6 +2,7 @@
 
 #include "analysis/node_runs.h"
 #include "models/base/grow.h"
+#include "models/base/large_pages.h"
 
 #include <math.h>
 
@@ -172,12 +173,20 @@ static tally *count_jobs(const result *run, grouping by, const classifier *group
     const bool is_narrowed = run->options.warm_up != 0 || run->options.warm_start != SIM_NEVER;
     const sim_time from = is_narrowed ? metrics_window(run).start : -SIM_NEVER;
     *all = NO_TOTALS;
-    tally *tallies = g_new0(tally, 1 + (groups ? (size_t)classifier_count(groups) : 1));
+    const size_t group_count = groups ? (size_t)classifier_count(groups) : 1;
+    tally *tallies = g_new0(tally, 1 + group_count);
+    if (group_count == 1) {
+        tallies[1].wait_capacity = run->workload->job_count;
+        tallies[1].waits = large_table_new(run->workload->job_count, sizeof(int64_t));
+    }
     g_autofree int32_t *run_ends = node_runs_new(run->cluster);
     const counter self = {run, from, by, groups, run_ends, tallies + 1, all};
     for (job_index index = 0; index < run->workload->job_count; index++)
         count_job(&self, index);
-    g_free(tallies[0].waits);
+    for (tally *each = tallies; each <= tallies + group_count; each++) {
+        each->sums.wait = spread_of(each->waits, each->wait_count);
+        g_clear_pointer(&each->waits, g_free);
+    }
     return tallies;
 }
 
@@ -225,12 +234,10 @@ static resource_figures utilization_of(const figures *used, const resource_figur
                               ratio(used->gpu_seconds, offered->gpu)};
 }
 
-static figures finish(tally *sum, const supply *offered, bool pays_for_idle)
+static figures finish(const tally *sum, const supply *offered, bool pays_for_idle)
 {
     figures done = sum->sums;
     done.jobs = done.rejected + done.started + done.never_started;
-    done.wait = spread_of(sum->waits, sum->wait_count);
-    g_free(sum->waits);
     done.eligible_wait = ratio(done.eligible_wait, done.started);
     done.turnaround = ratio(done.turnaround, done.started);
     done.bounded_slowdown = ratio(done.bounded_slowdown, done.started);
@@ -267,17 +274,15 @@ static resource_figures available_seconds(const result *run, measured_window win
     return up.seconds;
 }
 
-metrics metrics_of(const result *run)
+static metrics whole_of(const result *run, const tally *sum, totals all)
 {
-    totals all;
-    g_autofree tally *tallies = count_jobs(run, GROUPING_COUNT, NULL, &all);
     const measured_window extent = extent_of(run, &all);
     metrics self = {.window = after_warm_up(run, extent),
                     .skipped = run->workload->skipped,
                     .started = all.started,
                     .rejected = all.rejected};
     const supply installed = supply_of(run->cluster, NULL, self.window);
-    self.overall = finish(&tallies[1], &installed, true);
+    self.overall = finish(sum, &installed, true);
 
     const resource_figures available = available_seconds(run, self.window);
     self.available_utilization = utilization_of(&self.overall, &available);
@@ -288,17 +293,21 @@ metrics metrics_of(const result *run)
     return self;
 }
 
+metrics metrics_of(const result *run)
+{
+    totals all;
+    g_autofree tally *tallies = count_jobs(run, GROUPING_COUNT, NULL, &all);
+    return whole_of(run, &tallies[1], all);
+}
+
 static void group_figures_clear(gpointer data)
 {
     g_free(((group_figures *)data)->name);
 }
 
-GArray *metrics_by(const result *run, grouping by)
+static GArray *rows_of(const result *run, grouping by, const classifier *groups, const tally *tallies, totals all)
 {
     const cluster *site = run->cluster;
-    g_autoptr(classifier) groups = classifier_new(run, by);
-    totals all;
-    g_autofree tally *tallies = count_jobs(run, by, groups, &all);
     const measured_window window = after_warm_up(run, extent_of(run, &all));
 
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(group_figures));
@@ -312,4 +321,23 @@ GArray *metrics_by(const result *run, grouping by)
         g_array_append_val(rows, row);
     }
     return rows;
+}
+
+GArray *metrics_by(const result *run, grouping by)
+{
+    g_autoptr(classifier) groups = classifier_new(run, by);
+    totals all;
+    g_autofree tally *tallies = count_jobs(run, by, groups, &all);
+    return rows_of(run, by, groups, tallies, all);
+}
+
+metrics metrics_with_partitions(const result *run, GArray **partitions)
+{
+    g_autoptr(classifier) groups = classifier_new(run, BY_PARTITION);
+    totals all;
+    g_autofree tally *tallies = count_jobs(run, BY_PARTITION, groups, &all);
+    *partitions = rows_of(run, BY_PARTITION, groups, tallies, all);
+    const figures *outside = &tallies[0].sums;
+    const bool one_has_all = classifier_count(groups) == 1 && outside->rejected + outside->never_started == 0;
+    return one_has_all ? whole_of(run, &tallies[1], all) : metrics_of(run);
 }

@@ -123,3 +123,6 @@ typedef struct group_figures {
 
 /* An array of group_figures, one for each group of the classifier, empty ones included. */
 GArray *metrics_by(const result *run, grouping by);
+
+/* metrics_of, and metrics_by for BY_PARTITION. Where one partition has every job, they are counted only once. */
+metrics metrics_with_partitions(const result *run, GArray **partitions);

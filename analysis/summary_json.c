@@ -11,16 +11,21 @@ static json_t *figures_json(const figures *values)
     return object;
 }
 
-json_t *summary_groups_json(const result *run, grouping by)
+static json_t *groups_json(const GArray *groups)
 {
     json_t *object = json_object();
-    g_autoptr(GArray) groups = metrics_by(run, by);
     for (guint i = 0; i < groups->len; i++) {
         const group_figures *group = &g_array_index(groups, group_figures, i);
         g_autofree char *name = g_utf8_make_valid(group->name, -1);
         json_object_set_new(object, name, figures_json(&group->figures));
     }
     return object;
+}
+
+json_t *summary_groups_json(const result *run, grouping by)
+{
+    g_autoptr(GArray) groups = metrics_by(run, by);
+    return groups_json(groups);
 }
 
 static json_t *reasons_json(const int64_t counts[REASON_COUNT])
@@ -62,7 +67,8 @@ static void put_census(json_t *root, const result *run, const census *odd)
 
 json_t *summary_json(const result *run)
 {
-    const metrics whole = metrics_of(run);
+    g_autoptr(GArray) partitions = NULL;
+    const metrics whole = metrics_with_partitions(run, &partitions);
     const census odd = census_of(run);
     json_t *root = figures_json(&whole.overall);
     put_whole_run(root, &whole);
@@ -72,7 +78,7 @@ json_t *summary_json(const result *run)
     json_put(root, "inputs.policy", json_text(run->options.policy));
     json_put(root, "inputs.order", json_text(run->options.order));
     json_put(root, "inputs.seed", json_integer((json_int_t)run->options.seed));
-    json_put(root, "by.partition", summary_groups_json(run, BY_PARTITION));
+    json_put(root, "by.partition", groups_json(partitions));
 
     g_autoptr(notes) list = summary_notes_with(run, &odd);
     json_put(root, "notes", json_array());

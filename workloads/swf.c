@@ -232,7 +232,10 @@ static bool add_job(swf_reader *self, const swf_row *row, GError **error)
         asked.width = values[SWF_ASKED_PROCESSORS];
         reading_note(self->input, NOTE_REPAIRED, "no allocated processors (field 5); the request (field 8) is used");
     }
-    job added = {
+    job *added = workload_extend(jobs, error);
+    if (!added)
+        return false;
+    *added = (job){
         .id = values[SWF_ID],
         .submit = values[SWF_SUBMIT],
         .run_time = (int32_t)values[SWF_RUN_TIME],
@@ -243,15 +246,15 @@ static bool add_job(swf_reader *self, const swf_row *row, GError **error)
         .detail = values[SWF_PRECEDING_JOB] == NOT_GIVEN ? 0 : add_detail(self, row),
         .recorded_state = (uint8_t)recorded_state(values[SWF_STATUS]),
     };
-    added.user = field_name(self, row, SWF_USER);
-    added.account = field_name(self, row, SWF_GROUP);
-    added.name = field_name(self, row, SWF_EXECUTABLE);
-    if (added.id < 0) {
-        added.id = jobs->job_count + jobs->skipped + 1;
+    added->user = field_name(self, row, SWF_USER);
+    added->account = field_name(self, row, SWF_GROUP);
+    added->name = field_name(self, row, SWF_EXECUTABLE);
+    if (added->id < 0) {
+        added->id = jobs->job_count + jobs->skipped;
         reading_note(self->input, NOTE_REPAIRED, "no job number (field 1); the row's position is used");
     }
     self->last_job_continues = values[SWF_STATUS] == STATUS_CONTINUED;
-    return workload_add_job(jobs, &added, error);
+    return true;
 }
 
 static bool read_row(swf_reader *self, text_span line, GError **error)

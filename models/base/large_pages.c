@@ -1,15 +1,21 @@
 #include "models/base/large_pages.h"
 
 #include <glib.h>
-#include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
-void prefer_large_pages(void *block G_GNUC_UNUSED, size_t size G_GNUC_UNUSED)
+enum {
+    LARGE_PAGE = 2 << 20,
+};
+
+void *large_table_new(size_t count, size_t item_size)
 {
+    const size_t size = count * item_size, whole_pages = (size + LARGE_PAGE - 1) / LARGE_PAGE * LARGE_PAGE;
+    void *table = size >= LARGE_PAGE / 2 ? aligned_alloc(LARGE_PAGE, whole_pages) : NULL;
+    if (!table)
+        return g_malloc_n(count, item_size);
 #ifdef MADV_HUGEPAGE
-    const size_t page = 2 << 20;
-    const size_t lead = (page - (uintptr_t)block % page) % page;
-    if (size >= lead + page)
-        madvise((char *)block + lead, (size - lead) / page * page, MADV_HUGEPAGE);
+    madvise(table, whole_pages, MADV_HUGEPAGE);
 #endif
+    return table;
 }

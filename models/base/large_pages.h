@@ -3,5 +3,6 @@
 
 #include <stddef.h>
 
-/* A hint, for a block that is about to be filled from end to end. It does nothing where there are no large pages. */
-void prefer_large_pages(void *block, size_t size);
+/* Like g_malloc_n, for a table that is about to be filled from its start: a large one gets large pages, where the
+ * system has them. g_realloc and g_free take it. */
+void *large_table_new(size_t count, size_t item_size);

@@ -64,9 +64,8 @@ static bool inflate_whole(line_reader *self, int descriptor)
     const size_t size = stated_size(descriptor, &packed_size);
     if (size == 0)
         return false;
-    char *packed = g_malloc(packed_size);
-    self->inflated = g_malloc(size);
-    prefer_large_pages(self->inflated, size);
+    char *packed = large_table_new(packed_size, 1);
+    self->inflated = large_table_new(size, 1);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     size_t used = 0;
     const bool whole = inflater && pread(descriptor, packed, packed_size, 0) == (ssize_t)packed_size &&

@@ -16,8 +16,9 @@ result *result_new(const cluster *site, const workload *jobs, const run_options 
     self->options.policy = g_strdup(options->policy);
     self->options.order = g_strdup(options->order);
     self->accounts = account_tree_copy(site->accounts);
-    self->outcomes = g_new0(job_outcome, jobs->job_count);
-    prefer_large_pages(self->outcomes, jobs->job_count * sizeof(job_outcome));
+    self->outcomes = large_table_new(jobs->job_count, sizeof(job_outcome));
+    for (job_index index = 0; index < jobs->job_count; index++)
+        self->outcomes[index] = (job_outcome){0};
     self->notes = notes_new();
     return self;
 }

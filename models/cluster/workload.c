@@ -91,18 +91,29 @@ void workload_reserve(workload *self, uint32_t job_count)
 {
     if (job_count > self->storage->job_capacity) {
         self->storage->job_capacity = job_count;
-        self->jobs = g_renew(job, self->jobs, job_count);
-        prefer_large_pages(self->jobs, job_count * sizeof(job));
+        g_autofree job *earlier = self->jobs;
+        self->jobs = large_table_new(job_count, sizeof(job));
+        if (self->job_count > 0)
+            memcpy(self->jobs, earlier, self->job_count * sizeof(job));
     }
+}
+
+job *workload_extend(workload *self, GError **error)
+{
+    if (self->job_count == MAX_JOBS) {
+        fail(error, "%s: more than %d jobs; take a shorter window", self->label, MAX_JOBS);
+        return NULL;
+    }
+    GROW(self->jobs, self->storage->job_capacity, self->job_count + 1);
+    return &self->jobs[self->job_count++];
 }
 
 bool workload_add_job(workload *self, const job *row, GError **error)
 {
-    if (self->job_count == MAX_JOBS)
-        return fail(error, "%s: more than %d jobs; take a shorter window", self->label, MAX_JOBS);
-    GROW(self->jobs, self->storage->job_capacity, self->job_count + 1);
-    self->jobs[self->job_count++] = *row;
-    return true;
+    job *added = workload_extend(self, error);
+    if (added)
+        *added = *row;
+    return added != NULL;
 }
 
 static uint32_t request_hash(const request *asked)

@@ -147,6 +147,7 @@ job_detail job_detail_blank(void);
 void workload_reserve(workload *self, uint32_t job_count);
 /* Fails only past MAX_JOBS. */
 bool workload_add_job(workload *self, const job *row, GError **error);
+job *workload_extend(workload *self, GError **error); /* the same, for a row that the caller then fills in */
 /* Each returns the index to store. Equal requests get the same one. */
 uint32_t workload_intern_request(workload *self, const request *asked);
 uint32_t workload_add_detail(workload *self, const job_detail *detail);

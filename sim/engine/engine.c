@@ -15,10 +15,8 @@ engine *engine_new(const cluster *site, const workload *jobs, const run_options 
 
     /* Most jobs have one attempt on one span, and untouched room costs nothing. */
     self->attempt_capacity = self->span_capacity = jobs->job_count + jobs->job_count / 4;
-    self->run->attempts = g_new(attempt, self->attempt_capacity);
-    self->run->spans = g_new(node_span, self->span_capacity);
-    prefer_large_pages(self->run->attempts, self->attempt_capacity * sizeof(attempt));
-    prefer_large_pages(self->run->spans, self->span_capacity * sizeof(node_span));
+    self->run->attempts = large_table_new(self->attempt_capacity, sizeof(attempt));
+    self->run->spans = large_table_new(self->span_capacity, sizeof(node_span));
 
     self->arrivals = arrivals_new(self->run);
     self->now = options->warm_start != SIM_NEVER ? options->warm_start : arrivals_next_time(self->arrivals);

@@ -117,6 +117,25 @@ Test(metrics, the_groups_of_each_grouping_add_up_to_the_whole)
     }
 }
 
+Test(metrics, a_sole_partition_stands_for_the_whole_only_if_it_has_every_job)
+{
+    static const struct {
+        const char *jobs;
+        double rejected;
+    } cases[] = {{"0 10 ann -n 4\n0 30 bob -n 4\n", 0}, {"0 10 ann -n 4\n0 30 bob -n 4\n0 5 cy -p absent\n", 1}};
+    g_autoptr(cluster) site = site_written("NodeName=n[1-2] CPUs=4\nPartitionName=half Nodes=n1 Default=YES\n", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(workload) jobs = jobs_written(cases[i].jobs);
+        g_autoptr(result) run = run_under(site, jobs, "easy", NULL);
+        g_autoptr(GArray) partitions = NULL;
+        const figures whole = metrics_with_partitions(run, &partitions).overall;
+        const figures *half = &g_array_index(partitions, group_figures, 0).figures;
+        cr_expect(whole.rejected == cases[i].rejected && half->rejected == 0);
+        cr_expect(whole.wait.max == 10 && half->wait.max == 10);
+        cr_expect(whole.utilization.cpu == 0.5 && half->utilization.cpu == 1);
+    }
+}
+
 static int compare_values(const void *first, const void *second)
 {
     return (*(const int64_t *)first > *(const int64_t *)second) - (*(const int64_t *)first < *(const int64_t *)second);
