@@ -2,7 +2,7 @@ project('qwhatif', 'c',
   version: '0.1.0',
   license: 'GPL-3.0-or-later',
   meson_version: '>=0.61',
-  default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2'],
+  default_options: ['c_std=c17', 'buildtype=release', 'b_lto=true', 'warning_level=2'],
 )
 
 cc = meson.get_compiler('c')
@@ -17,7 +17,9 @@ strict = cc.get_supported_arguments('-Wconversion', '-Wshadow=local', '-Wstrict-
 # that the library and the test programs can link in a moment without it.
 without_lto = []
 if get_option('b_lto') and cc.get_id() == 'gcc'
-  add_project_arguments('-ffat-lto-objects', language: 'c')
+  # A job's way through the engine is many small steps, and at GCC's own limits most of them stay calls.
+  add_project_arguments('-ffat-lto-objects', '--param=max-inline-insns-auto=100', '--param=inline-unit-growth=100',
+    language: 'c')
   add_project_link_arguments('-flto=auto', language: 'c')
   without_lto = ['-fno-lto']
 endif
