@@ -35,7 +35,7 @@ static int32_t chain_below(const cluster *site, int32_t qos_index, int32_t *leng
 int32_t preemption_rank(const cluster *site, int32_t partition_index, int32_t qos_index)
 {
     if (by_qos(site)) {
-        g_autofree int32_t *lengths = g_new0(int32_t, site->qos_count);
+        g_autofree int32_t *lengths = g_new0(int32_t, (gsize)site->qos_count);
         g_autoptr(bitset) seen = bitset_new(site->qos_count);
         return chain_below(site, qos_index, lengths, seen);
     }

@@ -8,7 +8,7 @@ vacancy *vacancy_new(const cluster *site)
     self->site = site;
     self->idle = bitset_new(site->node_count);
     self->partial = bitset_new(site->node_count);
-    self->share = g_new(node_share, site->node_count);
+    self->share = g_new(node_share, (gsize)site->node_count);
     bitset_add_range(self->idle, 0, site->node_count);
     for (int32_t n = 0; n < site->node_count; n++)
         self->share[n] = site->nodes[n].size;
@@ -17,8 +17,8 @@ vacancy *vacancy_new(const cluster *site)
         if (site->partitions[p].max_cpus_per_node == NO_LIMIT)
             continue;
         if (!self->partition_cpus)
-            self->partition_cpus = g_new0(int32_t *, site->partition_count);
-        self->partition_cpus[p] = g_new0(int32_t, site->node_count);
+            self->partition_cpus = g_new0(int32_t *, (gsize)site->partition_count);
+        self->partition_cpus[p] = g_new0(int32_t, (gsize)site->node_count);
     }
     return self;
 }
