@@ -1,0 +1,332 @@
+#include "analysis/compare/telling.h"
+
+#include <math.h>
+
+enum {
+    MOST_ROWS = 40,
+    MOST_CURVES = 8,
+    MOST_CELLS_ACROSS = 40,
+    MOST_LABELLED = 12,
+};
+
+static chart_axis axis_for(const measure *what, axis_range range)
+{
+    const metric_unit unit = what->kind->unit;
+    return (chart_axis){.label = measure_label(what),
+                        .unit = unit == UNIT_SECONDS    ? AXIS_DURATION
+                                : unit == UNIT_FRACTION ? AXIS_PERCENT
+                                                        : AXIS_NUMBER,
+                        .range = range};
+}
+
+/* The arrays of a series, gathered an item at a time. */
+typedef struct points {
+    GArray *x;
+    GArray *values;
+    GArray *low;
+    GArray *high;
+} points;
+
+static points points_new(void)
+{
+    return (points){g_array_new(FALSE, FALSE, sizeof(double)), g_array_new(FALSE, FALSE, sizeof(double)),
+                    g_array_new(FALSE, FALSE, sizeof(double)), g_array_new(FALSE, FALSE, sizeof(double))};
+}
+
+static void points_clear(points *self)
+{
+    g_array_unref(self->x);
+    g_array_unref(self->values);
+    g_array_unref(self->low);
+    g_array_unref(self->high);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(points, points_clear)
+
+static void points_add(points *self, double x, estimate value, double floor)
+{
+    const double low = MAX(floor, value.mean - value.margin);
+    const double high = value.mean + value.margin;
+    g_array_append_val(self->x, x);
+    g_array_append_val(self->values, value.mean);
+    g_array_append_val(self->low, low);
+    g_array_append_val(self->high, high);
+}
+
+static void points_draw(const points *self, chart *drawing, chart_series series)
+{
+    series.count = (int32_t)self->x->len;
+    series.x = (const double *)self->x->data;
+    series.values = (const double *)self->values->data;
+    series.low = (const double *)self->low->data;
+    series.high = (const double *)self->high->data;
+    if (series.count > 0)
+        chart_add(drawing, &series);
+}
+
+static chart *changes_in_wait(const char *title, const char *row_label, const GPtrArray *rows, const points *changes)
+{
+    chart *drawing = chart_new_rows(title, row_label, (const char *const *)rows->pdata, (int32_t)rows->len,
+                                    (chart_axis){.label = "Change in mean wait", .unit = AXIS_DURATION});
+    points_draw(changes, drawing, (chart_series){.mark = MARK_POINTS, .color = COLOR_BLUE});
+    return drawing;
+}
+
+void draw_layout_changes(const comparison *self, page *html)
+{
+    if (design_layout_count(self->design) > MOST_ROWS)
+        return;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_auto(points) changes = points_new();
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        if (i == self->design->baseline)
+            continue;
+        g_ptr_array_add(rows, design_layout(self->design, i)->name);
+        points_add(&changes, 0, comparison_overall(self, i).of[JOB_MEAN_WAIT].difference, -INFINITY);
+    }
+    chart *drawing = changes_in_wait("Differences from the baseline", "Layout", rows, &changes);
+    chart_set_note(drawing, "Left of zero is a shorter wait.%s",
+                   self->design->replicates > 1 ? " An interval that covers zero is no clear difference." : "");
+    page_add_chart(html, drawing);
+}
+
+void draw_group_changes(const GArray *groups, guint total, page *html)
+{
+    const char *by = g_array_index(groups, group_change, 0).grouping;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    g_auto(points) changes = points_new();
+    for (guint i = 0; i < groups->len; i++) {
+        const group_change *group = &g_array_index(groups, group_change, i);
+        g_ptr_array_add(rows, (char *)group->name);
+        points_add(&changes, 0, group->of[JOB_MEAN_WAIT].difference, -INFINITY);
+    }
+    g_autofree char *title = g_strconcat("Who gains and who loses, by ", by, NULL);
+    g_autofree char *label = g_strdup(by);
+    label[0] = g_ascii_toupper(label[0]);
+    chart *drawing = changes_in_wait(title, label, rows, &changes);
+    if (total > groups->len)
+        chart_set_note(drawing, "Left of zero is a gain. The %u at either end of %u.", groups->len / 2, total);
+    else
+        chart_set_note(drawing, "Left of zero is a gain.");
+    page_add_small_chart(html, drawing);
+}
+
+/* The layouts over two axes, with every other axis held still. */
+typedef struct slice {
+    GPtrArray *columns;
+    GPtrArray *rows;
+    int32_t *layouts; /* row after row; -1 where there is none */
+    const char *held; /* the layout whose other choices are kept; NULL if there are no other axes */
+} slice;
+
+static void slice_clear(slice *self)
+{
+    g_ptr_array_unref(self->columns);
+    g_ptr_array_unref(self->rows);
+    g_free(self->layouts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(slice, slice_clear)
+
+/* If the two axes are the same, there is one row. */
+static slice slice_of(const design *plan, guint across, guint down)
+{
+    slice self = {design_axis_values(plan, across), design_axis_values(plan, down), NULL, NULL};
+    if (across == down)
+        g_ptr_array_set_size(self.rows, 1);
+    self.layouts = g_new(int32_t, (size_t)self.columns->len * self.rows->len + 1);
+    for (guint cell = 0; cell < self.columns->len * self.rows->len; cell++)
+        self.layouts[cell] = -1;
+    int32_t anchor = -1;
+    for (int32_t i = 0; i < design_layout_count(plan); i++) {
+        guint column = 0;
+        guint row = 0;
+        if (!g_ptr_array_find_with_equal_func(self.columns, design_choice(plan, i, across), g_str_equal, &column) ||
+            (across != down &&
+             !g_ptr_array_find_with_equal_func(self.rows, design_choice(plan, i, down), g_str_equal, &row)))
+            continue;
+        anchor = anchor < 0 ? i : anchor;
+        bool is_held = true;
+        for (guint axis = 0; axis < plan->axes->len; axis++)
+            is_held &= axis == across || axis == down ||
+                       g_str_equal(design_choice(plan, i, axis), design_choice(plan, anchor, axis));
+        if (is_held)
+            self.layouts[row * self.columns->len + column] = i;
+        else
+            self.held = design_layout(plan, anchor)->name;
+    }
+    return self;
+}
+
+static estimate level_in(const comparison *self, const slice *part, guint row, guint column)
+{
+    const int32_t index = part->layouts[row * part->columns->len + column];
+    return index < 0 ? (estimate){NAN, NAN} : comparison_level(self, index, &self->focus);
+}
+
+/* The place of each value along an axis, as numbers or else as durations. NULL if they are neither. */
+static double *places_of(const GPtrArray *values, chart_unit *unit)
+{
+    g_autofree double *numbers = g_new(double, values->len + 1);
+    g_autofree double *durations = g_new(double, values->len + 1);
+    bool are_numbers = true;
+    bool are_whole = true;
+    bool are_durations = true;
+    for (guint i = 0; i < values->len; i++) {
+        char *end = NULL;
+        sim_time seconds = 0;
+        numbers[i] = g_ascii_strtod(values->pdata[i], &end);
+        are_numbers &= !*end && isfinite(numbers[i]);
+        are_whole &= numbers[i] == floor(numbers[i]);
+        are_durations &= time_limit_parse(values->pdata[i], &seconds, NULL) ||
+                         duration_parse(values->pdata[i], &seconds, NULL);
+        are_durations &= seconds != TIME_UNLIMITED;
+        durations[i] = (double)seconds;
+    }
+    *unit = !are_numbers ? AXIS_DURATION : are_whole ? AXIS_COUNT : AXIS_NUMBER;
+    return are_numbers ? g_steal_pointer(&numbers) : are_durations ? g_steal_pointer(&durations) : NULL;
+}
+
+static int by_place(gconstpointer a, gconstpointer b, gpointer places)
+{
+    const double left = ((const double *)places)[*(const guint *)a];
+    const double right = ((const double *)places)[*(const guint *)b];
+    return (left > right) - (left < right);
+}
+
+static void draw_curves(const comparison *self, guint across, guint down, page *html)
+{
+    const design *plan = self->design;
+    g_auto(slice) part = slice_of(plan, across, down);
+    chart_axis x = {.label = plan->axes->pdata[across], .range = RANGE_AROUND};
+    g_autofree double *places = places_of(part.columns, &x.unit);
+    if (!places || part.columns->len < 2)
+        return;
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint column = 0; column < part.columns->len; column++)
+        g_array_append_val(order, column);
+    g_array_sort_with_data(order, by_place, places);
+
+    g_autofree char *title = g_strdup_printf("%s against %s", measure_label(&self->focus), x.label);
+    chart *drawing = chart_new_plot(title, x, axis_for(&self->focus, RANGE_FROM_ZERO));
+    const guint curves = MIN(part.rows->len, MOST_CURVES);
+    for (guint curve = 0; curve < curves; curve++) {
+        const guint row = curves > 1 ? curve * (part.rows->len - 1) / (curves - 1) : 0;
+        g_auto(points) levels = points_new();
+        for (guint i = 0; i < order->len; i++) {
+            const guint column = g_array_index(order, guint, i);
+            estimate level = level_in(self, &part, row, column);
+            level.margin = curves > 3 ? NAN : level.margin;
+            points_add(&levels, places[column], level, 0);
+        }
+        g_autofree char *name = g_strconcat(plan->axes->pdata[down], "=", part.rows->pdata[row], NULL);
+        points_draw(&levels, drawing,
+                    (chart_series){.name = across == down ? NULL : name, .color = chart_color_at((int32_t)curve)});
+    }
+    const bool has_bands = plan->replicates > 1 && curves <= 3;
+    if (has_bands || part.held)
+        chart_set_note(drawing, "%s%s%s", has_bands ? "Bands are 95% intervals. " : "",
+                       part.held ? "Other settings are as in " : "", part.held ? part.held : "");
+    page_add_chart(html, drawing);
+}
+
+static void draw_heat_map(const comparison *self, guint across, guint down, page *html)
+{
+    g_auto(slice) part = slice_of(self->design, across, down);
+    if (MIN(part.columns->len, part.rows->len) < 2 || MAX(part.columns->len, part.rows->len) > MOST_CELLS_ACROSS)
+        return;
+    g_autofree double *values = g_new(double, (size_t)part.columns->len * part.rows->len);
+    for (guint cell = 0; cell < part.columns->len * part.rows->len; cell++)
+        values[cell] = level_in(self, &part, cell / part.columns->len, cell % part.columns->len).mean;
+    const heat_map map = {self->design->axes->pdata[across],
+                          (const char *const *)part.columns->pdata,
+                          (int32_t)part.columns->len,
+                          self->design->axes->pdata[down],
+                          (const char *const *)part.rows->pdata,
+                          (int32_t)part.rows->len,
+                          axis_for(&self->focus, RANGE_FROM_ZERO),
+                          values};
+    g_autofree char *title =
+        g_strdup_printf("%s by %s and %s", measure_label(&self->focus), map.column_label, map.row_label);
+    chart *drawing = chart_new_heat_map(title, &map);
+    if (part.held)
+        chart_set_note(drawing, "Other settings are as in %s", part.held);
+    page_add_chart(html, drawing);
+}
+
+void draw_responses(const comparison *self, page *html)
+{
+    const design *plan = self->design;
+    /* Scenarios without an axis have no place on its curve, so they do not count as a second setting. */
+    const guint first = plan->axes->len > 1 && g_str_equal(plan->axes->pdata[0], SCENARIO_AXIS) ? 1 : 0;
+    const guint second = MIN(first + 1, plan->axes->len - 1);
+    for (guint axis = first; axis < plan->axes->len; axis++)
+        draw_curves(self, axis, axis == first ? second : first, html);
+    if (plan->axes->len > 0 && second != first)
+        draw_heat_map(self, first, second, html);
+}
+
+double focus_sign(const comparison *self)
+{
+    const metric_kind *kind = self->focus.kind;
+    const bool more_is_better = kind->unit == UNIT_FRACTION || g_str_equal(kind->name, "useful_cpu_hours") ||
+                                g_str_equal(kind->name, "jobs.started");
+    return more_is_better ? -1 : 1;
+}
+
+bool *find_unbeaten(const comparison *self, measure *cost)
+{
+    const size_t count = self->design->layouts->len;
+    *cost = measure_named("cost");
+    if (isnan(comparison_level(self, self->design->baseline, cost).mean))
+        *cost = measure_named("cpus");
+    const measure started = measure_named("jobs.started");
+    const measure measured = measure_named("jobs.measured");
+    g_autofree struct {
+        double cost, focus, unserved;
+    } *of = g_malloc_n(count, sizeof *of);
+    extent costs = {0};
+    for (int32_t i = 0; i < (int32_t)count; i++) {
+        of[i].cost = comparison_level(self, i, cost).mean;
+        of[i].focus = focus_sign(self) * comparison_level(self, i, &self->focus).mean;
+        of[i].unserved = round(comparison_level(self, i, &measured).mean - comparison_level(self, i, &started).mean);
+        extent_add(&costs, of[i].cost);
+    }
+    if (costs.min == costs.max)
+        return NULL;
+    bool *is_unbeaten = g_new(bool, count);
+    for (size_t i = 0; i < count; i++) {
+        is_unbeaten[i] = isfinite(of[i].cost + of[i].focus);
+        /* Turning work away is no way to beat a layout. */
+        for (size_t k = 0; k < count && is_unbeaten[i]; k++)
+            is_unbeaten[i] = !(of[k].cost <= of[i].cost && of[k].focus <= of[i].focus &&
+                               of[k].unserved <= of[i].unserved && (of[k].cost < of[i].cost || of[k].focus < of[i].focus));
+    }
+    return is_unbeaten;
+}
+
+void draw_cost_against_focus(const comparison *self, page *html)
+{
+    measure cost;
+    g_autofree bool *is_unbeaten = find_unbeaten(self, &cost);
+    g_auto(points) unbeaten = points_new();
+    g_auto(points) beaten = points_new();
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    const bool has_room = design_layout_count(self->design) <= MOST_LABELLED;
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        estimate level = comparison_level(self, i, &self->focus);
+        level.margin = has_room ? level.margin : NAN;
+        points_add(is_unbeaten[i] ? &unbeaten : &beaten, comparison_level(self, i, &cost).mean, level, 0);
+        if (is_unbeaten[i])
+            g_ptr_array_add(labels, has_room ? g_strdup(design_layout(self->design, i)->name)
+                                             : g_strdup_printf("#%d", i + 1));
+    }
+    g_autofree char *title = g_strdup_printf("%s against %s", measure_label(&self->focus), measure_label(&cost));
+    chart *drawing = chart_new_plot(title, axis_for(&cost, RANGE_AROUND), axis_for(&self->focus, RANGE_FROM_ZERO));
+    points_draw(&beaten, drawing, (chart_series){.name = "Beaten", .mark = MARK_POINTS, .color = COLOR_GREY});
+    points_draw(&unbeaten, drawing,
+                (chart_series){.name = "Nothing beats it",
+                               .mark = MARK_POINTS,
+                               .color = COLOR_BLUE,
+                               .labels = (const char *const *)labels->pdata});
+    chart_set_note(drawing, "A layout is beaten if another does better on both and starts as many jobs.");
+    page_add_chart(html, drawing);
+}

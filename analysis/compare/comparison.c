@@ -1,0 +1,210 @@
+#include "analysis/compare/comparison.h"
+
+#include <math.h>
+
+const grouping compared_groupings[COMPARED_GROUPINGS] = {BY_PARTITION, BY_ACCOUNT, BY_USER, BY_SIZE, BY_LENGTH};
+
+static bool check_focus(const measure *focus, const sweep_rows *rows, GError **error)
+{
+    bool any_ran = false;
+    for (guint i = 0; i < rows->runs->len; i++) {
+        any_ran |= !sweep_rows_run(rows, i)->failure;
+        if (measure_find(focus, rows, sweep_rows_run(rows, i)))
+            return true;
+    }
+    return !any_ran || fail_usage(error, "'%s': no run has a partition, pool or account '%.*s'", focus->name,
+                                  (int)focus->scope_length, focus->name);
+}
+
+comparison *comparison_new(const design *plan, const sweep_rows *rows, const char *focus, int32_t chosen,
+                           GError **error)
+{
+    measure parsed = {0};
+    if (!measure_parse(focus ? focus : "wait.mean", &parsed, error) || !check_focus(&parsed, rows, error))
+        return NULL;
+    if (chosen >= design_layout_count(plan)) {
+        fail_usage(error, "there is no layout %d; they are numbered from 1 to %u", chosen + 1, plan->layouts->len);
+        return NULL;
+    }
+    comparison *self = g_new(comparison, 1);
+    *self = (comparison){plan, rows, g_new(int32_t, (size_t)design_run_count(plan)), parsed, chosen};
+    for (int32_t number = 0; number < design_run_count(plan); number++)
+        self->row_of_run[number] = -1;
+    for (guint i = 0; i < rows->runs->len; i++) {
+        const run_row *row = sweep_rows_run(rows, i);
+        self->row_of_run[design_run_number(plan, row->layout, row->replicate)] = (int32_t)i;
+    }
+    return self;
+}
+
+void comparison_free(comparison *self)
+{
+    if (self)
+        g_free(self->row_of_run);
+    g_free(self);
+}
+
+const run_row *comparison_run(const comparison *self, int32_t index, int32_t replicate)
+{
+    const int32_t row = self->row_of_run[design_run_number(self->design, index, replicate)];
+    return row < 0 ? NULL : sweep_rows_run(self->rows, (guint)row);
+}
+
+int32_t comparison_failures(const comparison *self, int32_t index, const char **message)
+{
+    int32_t count = 0;
+    *message = NULL;
+    for (int32_t replicate = 0; replicate < self->design->replicates; replicate++) {
+        const run_row *run = comparison_run(self, index, replicate);
+        if (run && run->failure && count++ == 0)
+            *message = names_text(self->rows->labels, run->failure);
+    }
+    return count;
+}
+
+bool comparison_has_other_jobs(const comparison *self, int32_t index)
+{
+    for (int32_t replicate = 0; replicate < self->design->replicates; replicate++) {
+        const run_row *run = comparison_run(self, index, replicate);
+        if (run && run->other_jobs)
+            return true;
+    }
+    return false;
+}
+
+static double value_in(const comparison *self, int32_t index, int32_t replicate, const measure *what)
+{
+    const run_row *run = comparison_run(self, index, replicate);
+    return run ? measure_value(what, self->rows, run) : NAN;
+}
+
+estimate comparison_level(const comparison *self, int32_t index, const measure *what)
+{
+    sample values = {0};
+    for (int32_t replicate = 0; replicate < self->design->replicates; replicate++)
+        sample_add(&values, value_in(self, index, replicate, what));
+    return estimate_of(&values);
+}
+
+change comparison_change(const comparison *self, int32_t index, const measure *what)
+{
+    paired_sample pairs = {0};
+    for (int32_t replicate = 0; replicate < self->design->replicates; replicate++)
+        paired_sample_add(&pairs, value_in(self, self->design->baseline, replicate, what),
+                          value_in(self, index, replicate, what));
+    return change_of(&pairs);
+}
+
+typedef struct group_sample {
+    group_change sums; /* of the counts */
+    paired_sample of[JOB_FIGURE_COUNT];
+} group_sample;
+
+static void group_sample_add(group_sample *self, const contrast *common)
+{
+    self->sums.jobs += common->jobs;
+    self->sums.dropped += common->dropped;
+    self->sums.added += common->added;
+    for (job_figure i = 0; i < JOB_FIGURE_COUNT; i++)
+        paired_sample_add(&self->of[i], common->before[i], common->after[i]);
+}
+
+static group_change group_change_of(const group_sample *self, int32_t runs)
+{
+    group_change done = self->sums;
+    const double count = runs ? runs : NAN;
+    done.jobs /= count;
+    done.dropped /= count;
+    done.added /= count;
+    for (job_figure i = 0; i < JOB_FIGURE_COUNT; i++)
+        done.of[i] = change_of(&self->of[i]);
+    return done;
+}
+
+/* NULL unless both it and the baseline ran. */
+static const run_row *paired_run(const comparison *self, int32_t index, int32_t replicate)
+{
+    const run_row *run = comparison_run(self, index, replicate);
+    return run && !isnan(run->common.jobs) ? run : NULL;
+}
+
+group_change comparison_overall(const comparison *self, int32_t index)
+{
+    group_sample all = {0};
+    int32_t runs = 0;
+    for (int32_t replicate = 0; replicate < self->design->replicates; replicate++) {
+        const run_row *run = paired_run(self, index, replicate);
+        if (run)
+            group_sample_add(&all, &run->common);
+        runs += run != NULL;
+    }
+    return group_change_of(&all, runs);
+}
+
+static int by_position(gconstpointer a, gconstpointer b)
+{
+    const int32_t left = ((const group_change *)a)->position;
+    const int32_t right = ((const group_change *)b)->position;
+    return (left > right) - (left < right);
+}
+
+static int by_change_in_wait(gconstpointer a, gconstpointer b)
+{
+    /* A group that has no common jobs left goes last, among the losers. */
+    const double left = fmin(((const group_change *)a)->of[JOB_MEAN_WAIT].difference.mean, INFINITY);
+    const double right = fmin(((const group_change *)b)->of[JOB_MEAN_WAIT].difference.mean, INFINITY);
+    return (left > right) - (left < right);
+}
+
+GArray *comparison_groups(const comparison *self, int32_t index, grouping by)
+{
+    const names *labels = self->rows->labels;
+    const name_id wanted = names_find(labels, grouping_name(by));
+    g_autoptr(GArray) samples = g_array_new(FALSE, TRUE, sizeof(group_sample));
+    g_autofree guint *places = g_new0(guint, names_count(labels)); /* by label, from 1 */
+    int32_t runs = 0;
+    for (int32_t replicate = 0; replicate < self->design->replicates; replicate++) {
+        const run_row *run = paired_run(self, index, replicate);
+        runs += run != NULL;
+        for (uint32_t i = 0; run && i < run->contrast_count; i++) {
+            const contrast_row *row = &g_array_index(self->rows->contrasts, contrast_row, run->first_contrast + i);
+            if (row->key.grouping != wanted)
+                continue;
+            if (!places[row->key.name]) {
+                const group_sample first = {.sums = {.grouping = grouping_name(by),
+                                                     .name = names_text(labels, row->key.name),
+                                                     .position = row->key.position}};
+                places[row->key.name] = g_array_append_val(samples, first)->len;
+            }
+            group_sample_add(&g_array_index(samples, group_sample, places[row->key.name] - 1), &row->common);
+        }
+    }
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof(group_change));
+    for (guint i = 0; i < samples->len; i++) {
+        const group_change group = group_change_of(&g_array_index(samples, group_sample, i), runs);
+        g_array_append_val(groups, group);
+    }
+    g_array_sort(groups, by == BY_ACCOUNT || by == BY_USER ? by_change_in_wait : by_position);
+    return groups;
+}
+
+short_text signed_text(double value, metric_unit unit)
+{
+    short_text shown;
+    g_snprintf(shown.text, sizeof shown.text, "%s%s",
+               value > 0   ? "+"
+               : value < 0 ? "-"
+                           : "",
+               metric_text(fabs(value), unit).text);
+    return shown;
+}
+
+short_text estimate_text(estimate value, metric_unit unit)
+{
+    short_text shown = metric_text(value.mean, unit);
+    if (value.margin > 0) {
+        g_strlcat(shown.text, " ± ", sizeof shown.text);
+        g_strlcat(shown.text, metric_text(value.margin, unit).text, sizeof shown.text);
+    }
+    return shown;
+}

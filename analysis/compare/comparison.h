@@ -1,0 +1,64 @@
+/* Layouts set against the baseline, over the replicates of a sweep. */
+#pragma once
+
+#include "analysis/compare/design.h"
+#include "analysis/compare/estimate.h"
+#include "analysis/compare/measure.h"
+
+#include <jansson.h>
+
+/* Borrows the design and the rows. */
+typedef struct comparison {
+    const design *design;
+    const sweep_rows *rows;
+    int32_t *row_of_run; /* by run number; -1 for one that is absent */
+    measure focus;       /* what the charts draw, and what picks the layouts to tell of */
+    int32_t chosen;      /* the one layout to tell of in full, or -1 */
+} comparison;
+
+/* `focus` may be NULL, for the mean wait. Fails on one that no run has, and on a layout that does not exist. */
+comparison *comparison_new(const design *plan, const sweep_rows *rows, const char *focus, int32_t chosen,
+                           GError **error);
+void comparison_free(comparison *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
+
+/* NULL if it is absent. */
+const run_row *comparison_run(const comparison *self, int32_t index, int32_t replicate);
+/* Gives the number of a layout's runs that failed, and the first message. */
+int32_t comparison_failures(const comparison *self, int32_t index, const char **message);
+bool comparison_has_other_jobs(const comparison *self, int32_t index);
+
+/* Of all of a layout's jobs. */
+estimate comparison_level(const comparison *self, int32_t index, const measure *what);
+change comparison_change(const comparison *self, int32_t index, const measure *what);
+
+/* Of the jobs that a layout shares with the baseline. Counts are means over the replicates. */
+typedef struct group_change {
+    const char *grouping; /* NULL for all the jobs */
+    const char *name;
+    int32_t position;
+    double jobs;
+    double dropped;
+    double added;
+    change of[JOB_FIGURE_COUNT];
+} group_change;
+
+group_change comparison_overall(const comparison *self, int32_t index);
+/* An array of group_change: accounts and users from the largest gain in mean wait to the largest loss, and other groups
+ * in their natural order. */
+GArray *comparison_groups(const comparison *self, int32_t index, grouping by);
+
+enum {
+    COMPARED_GROUPINGS = 5,
+};
+extern const grouping compared_groupings[COMPARED_GROUPINGS];
+
+/* "+3.5 min", and "3.5 min ± 20 s" or just the mean. */
+short_text signed_text(double value, metric_unit unit);
+short_text estimate_text(estimate value, metric_unit unit);
+
+json_t *estimate_json(estimate value);
+json_t *comparison_json(const comparison *self);
+/* Without `in_full`, only the tables of all layouts, for which the rows need no groups. */
+void comparison_append_text(const comparison *self, bool in_full, GString *out);
+bool comparison_write_report(const comparison *self, const char *path, GError **error);

@@ -1,0 +1,86 @@
+#include "analysis/compare/comparison.h"
+#include "analysis/json.h"
+
+json_t *estimate_json(estimate value)
+{
+    return json_pack("{so so so}", "value", json_figure(value.mean), "low", json_figure(value.mean - value.margin),
+                     "high", json_figure(value.mean + value.margin));
+}
+
+static json_t *change_json(const change *self)
+{
+    const estimate by = self->difference;
+    return json_pack("{so so so so so ss}", "before", json_figure(self->before), "after", json_figure(self->after),
+                     "difference", json_figure(by.mean), "low", json_figure(by.mean - by.margin), "high",
+                     json_figure(by.mean + by.margin), "verdict", change_verdict_text(self->verdict));
+}
+
+static json_t *group_json(const group_change *group)
+{
+    json_t *object = json_pack("{so so so}", "jobs", json_figure(group->jobs), "dropped", json_figure(group->dropped),
+                               "added", json_figure(group->added));
+    for (job_figure i = 0; i < JOB_FIGURE_COUNT; i++)
+        json_put(object, job_figure_kinds[i].name, change_json(&group->of[i]));
+    return object;
+}
+
+static json_t *common_json(const comparison *self, int32_t index)
+{
+    const group_change overall = comparison_overall(self, index);
+    json_t *common = group_json(&overall);
+    json_put(common, "same_workload", json_boolean(!comparison_has_other_jobs(self, index)));
+    json_put(common, "by", json_object());
+    for (int by = 0; by < COMPARED_GROUPINGS; by++) {
+        g_autoptr(GArray) groups = comparison_groups(self, index, compared_groupings[by]);
+        json_t *named = json_object();
+        for (guint i = 0; i < groups->len; i++) {
+            const group_change *group = &g_array_index(groups, group_change, i);
+            json_object_set_new(named, group->name, group_json(group));
+        }
+        json_object_set_new(json_object_get(common, "by"), grouping_name(compared_groupings[by]), named);
+    }
+    return common;
+}
+
+static json_t *measure_json(const comparison *self, int32_t index, const measure *what)
+{
+    json_t *object = estimate_json(comparison_level(self, index, what));
+    if (index != self->design->baseline) {
+        const change against = comparison_change(self, index, what);
+        json_put(object, "change", change_json(&against));
+    }
+    return object;
+}
+
+static json_t *layout_json(const comparison *self, int32_t index)
+{
+    const layout *each = design_layout(self->design, index);
+    const char *failure = NULL;
+    const int32_t failures = comparison_failures(self, index, &failure);
+    json_t *object = json_pack("{si so so so si so}", "layout", index + 1, "name", json_text(each->name), "changes",
+                               json_text(each->changes), "conf_diff", json_text(each->conf_diff), "failed_runs",
+                               failures, "error", json_text(failure));
+    const metric_kind *const lists[] = {metric_kinds, row_kinds};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        for (const metric_kind *kind = lists[i]; kind->name; kind++) {
+            const measure what = measure_named(kind->name);
+            json_put(object, kind->name, measure_json(self, index, &what));
+        }
+    }
+    json_put(object, "metric", measure_json(self, index, &self->focus));
+    if (index != self->design->baseline)
+        json_put(object, "common", common_json(self, index));
+    return object;
+}
+
+json_t *comparison_json(const comparison *self)
+{
+    const design *plan = self->design;
+    json_t *layouts = json_array();
+    for (int32_t i = 0; i < design_layout_count(plan); i++)
+        if (self->chosen < 0 || i == self->chosen || i == plan->baseline)
+            json_array_append_new(layouts, layout_json(self, i));
+    return json_pack("{so si si si so so}", "subject", json_text(plan->subject), "runs", (int)self->rows->runs->len,
+                     "replicates", plan->replicates, "baseline", plan->baseline + 1, "metric",
+                     json_text(self->focus.name), "layouts", layouts);
+}

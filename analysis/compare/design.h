@@ -1,0 +1,67 @@
+/* What a sweep sets out to run: some layouts, each on the same replicates. */
+#pragma once
+
+#include "models/base/error.h"
+
+#define SCENARIO_AXIS "scenario" /* the first axis, where there is a scenario file */
+
+enum {
+    MAX_LAYOUTS = 10000,
+    MAX_RUNS = 1000000,
+};
+
+typedef struct layout {
+    char *name;         /* "debug.MaxTime=30" */
+    char *changes;      /* the lines that make it, each ending in a line break */
+    char *conf_diff;    /* against the baseline */
+    GPtrArray *choices; /* its value on each axis; "" where the axis does not apply */
+} layout;
+
+typedef struct design {
+    char *subject;     /* the site and the workload, for a reader */
+    char *replication; /* how the replicates were drawn, likewise */
+    GPtrArray *inputs; /* "name: value" for all that settles the figures; equal inputs give equal runs */
+    GPtrArray *axes;   /* the names of what varies */
+    GPtrArray *layouts;
+    int32_t replicates;
+    int32_t baseline; /* the layout that the others are set against */
+} design;
+
+design *design_new(void);
+void design_free(design *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(design, design_free)
+
+/* With no choices yet, and no diff. */
+layout *design_add_layout(design *self, const char *name, const char *changes);
+
+static inline int32_t design_layout_count(const design *self)
+{
+    return (int32_t)self->layouts->len;
+}
+
+static inline layout *design_layout(const design *self, int32_t index)
+{
+    return self->layouts->pdata[index];
+}
+
+static inline const char *design_choice(const design *self, int32_t index, guint axis)
+{
+    return design_layout(self, index)->choices->pdata[axis];
+}
+
+/* Runs are numbered layout by layout. */
+static inline int32_t design_run_number(const design *self, int32_t index, int32_t replicate)
+{
+    return index * self->replicates + replicate;
+}
+
+static inline int32_t design_run_count(const design *self)
+{
+    return design_layout_count(self) * self->replicates;
+}
+
+/* The values that an axis takes, in order of first appearance. The strings are the design's. */
+GPtrArray *design_axis_values(const design *self, guint axis);
+
+/* The name of the first input that differs between two lists, or NULL. Release with g_free. */
+char *inputs_first_change(const GPtrArray *before, const GPtrArray *after);

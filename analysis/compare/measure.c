@@ -1,0 +1,82 @@
+#include "analysis/compare/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+const metric_kind row_kinds[] = {
+    {"unserved_cpu_hours", UNIT_AMOUNT, offsetof(run_row, unserved_cpu_hours)},
+    {"nodes", UNIT_COUNT, offsetof(run_row, installed.nodes)},
+    {"cpus", UNIT_COUNT, offsetof(run_row, installed.cpus)},
+    {"gpus", UNIT_COUNT, offsetof(run_row, installed.gpus)},
+    {"price_per_hour", UNIT_AMOUNT, offsetof(run_row, installed.price_per_hour)},
+    {0},
+};
+
+bool measure_parse(const char *name, measure *found, GError **error)
+{
+    for (const metric_kind *kind = row_kinds; kind->name; kind++) {
+        if (strcmp(name, kind->name) == 0) {
+            *found = (measure){name, kind, true, 0};
+            return true;
+        }
+    }
+    const metric_kind *kind = metric_kind_of(name, error);
+    if (!kind)
+        return false;
+    const size_t before = strlen(name) - strlen(kind->name);
+    *found = (measure){name, kind, false, before ? before - 1 : 0};
+    return true;
+}
+
+measure measure_named(const char *name)
+{
+    measure found = {0};
+    if (!measure_parse(name, &found, NULL))
+        g_assert_not_reached();
+    return found;
+}
+
+static bool is_scope(const measure *self, const char *by, const char *group)
+{
+    const size_t skipped = g_str_has_prefix(self->name, by) && self->name[strlen(by)] == '.' ? strlen(by) + 1 : 0;
+    return skipped + strlen(group) == self->scope_length && g_str_has_prefix(self->name + skipped, group);
+}
+
+const double *measure_find(const measure *self, const sweep_rows *rows, const run_row *run)
+{
+    const char *holder = self->is_of_row ? (const char *)run : self->scope_length ? NULL : (const char *)&run->overall;
+    for (uint32_t i = 0; !holder && i < run->group_count; i++) {
+        const group_row *group = &g_array_index(rows->groups, group_row, run->first_group + i);
+        if (is_scope(self, names_text(rows->labels, group->key.grouping), names_text(rows->labels, group->key.name)))
+            holder = (const char *)&group->own;
+    }
+    return holder ? (const double *)(holder + self->kind->offset) : NULL;
+}
+
+double measure_value(const measure *self, const sweep_rows *rows, const run_row *run)
+{
+    const double *value = measure_find(self, rows, run);
+    return value ? *value : NAN;
+}
+
+const char *measure_label(const measure *self)
+{
+    static const char *const labels[][2] = {
+        {"wait.mean", "Mean wait"},
+        {"wait.p95", "p95 wait"},
+        {"bounded_slowdown.mean", "Bounded slowdown"},
+        {"utilization.cpu", "CPU use"},
+        {"utilization.gpu", "GPU use"},
+        {"preemptions", "Preemptions"},
+        {"useful_cpu_hours", "Useful CPU-hours"},
+        {"lost_cpu_hours", "Lost CPU-hours"},
+        {"cost", "Cost"},
+        {"kwh", "kWh"},
+        {"cost_per_useful_cpu_hour", "Cost per useful CPU-hour"},
+        {"cpus", "CPUs"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        if (strcmp(self->name, labels[i][0]) == 0)
+            return labels[i][1];
+    return self->name;
+}

@@ -1,0 +1,253 @@
+#include "analysis/compare/telling.h"
+
+#include <math.h>
+
+enum {
+    MOST_TOLD_IN_FULL = 5,
+    MOST_FAILURES_TOLD = 10,
+};
+
+static const char *name_of(const comparison *self, int32_t index)
+{
+    return design_layout(self->design, index)->name;
+}
+
+static void tell_layout_cells(const comparison *self, int32_t index, outlet *out)
+{
+    outlet_cell(out, count_text(index + 1).text);
+    outlet_cell(out, name_of(self, index));
+}
+
+static double level_of(const comparison *self, int32_t index, const char *name)
+{
+    const measure what = measure_named(name);
+    return comparison_level(self, index, &what).mean;
+}
+
+static void tell_basis(const comparison *self, outlet *out)
+{
+    const design *plan = self->design;
+    outlet_paragraph(out, "The baseline is %s.", name_of(self, plan->baseline));
+    if (plan->replicates > 1)
+        outlet_paragraph(out,
+                         "Each layout ran on the same %d replicates: %s. Figures are means over them, with 95%% "
+                         "intervals; differences are paired.",
+                         plan->replicates, plan->replication);
+    else
+        outlet_paragraph(out, "Single runs carry no interval, so any difference below may be chance. "
+                              "'qwhatif sweep --replicates 10' gives intervals.");
+    if (self->rows->runs->len < (guint)design_run_count(plan))
+        outlet_paragraph(out, "This is a shard, with %u of %d runs; 'qwhatif merge' joins the shards.",
+                         self->rows->runs->len, design_run_count(plan));
+}
+
+static void tell_failures(const comparison *self, outlet *out)
+{
+    int32_t told = 0;
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        const char *message = NULL;
+        const int32_t count = comparison_failures(self, i, &message);
+        if (count > 0 && told == 0)
+            outlet_heading(out, "Runs that failed");
+        if (count > 0 && told++ < MOST_FAILURES_TOLD)
+            outlet_finding(out, "%s, %d of %d: %s", name_of(self, i), count, self->design->replicates, message);
+    }
+    if (told > MOST_FAILURES_TOLD)
+        outlet_finding(out, "And %d more layouts, which 'qwhatif export' lists.", told - MOST_FAILURES_TOLD);
+}
+
+static bool turns_work_away(const comparison *self, int32_t index)
+{
+    return level_of(self, index, "jobs.rejected") + level_of(self, index, "jobs.never_started") > 0;
+}
+
+static void tell_unserved_work(const comparison *self, outlet *out)
+{
+    static const char *const columns[] = {"jobs.rejected", "jobs.never_started", "unserved_cpu_hours"};
+    bool any = false;
+    for (int32_t i = 0; i < design_layout_count(self->design); i++)
+        any |= turns_work_away(self, i);
+    outlet_heading(out, "Work rejected or never started");
+    if (!any) {
+        outlet_paragraph(out, "None: every job started in every run.");
+        return;
+    }
+    outlet_paragraph(out, "These jobs have no wait, so a layout that turns work away looks better than it is.");
+    outlet_begin_table(out, (const char *[]){"#", "<Layout", "Rejected", "Never started", "Their CPU-hours",
+                                             "Started in the baseline", NULL});
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        if (i != self->design->baseline && !turns_work_away(self, i))
+            continue;
+        tell_layout_cells(self, i, out);
+        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
+            outlet_cell(out, metric_text(level_of(self, i, columns[column]), UNIT_COUNT).text);
+        const bool is_paired = i != self->design->baseline && !comparison_has_other_jobs(self, i);
+        outlet_cell(out, metric_text(is_paired ? comparison_overall(self, i).dropped : NAN, UNIT_COUNT).text);
+    }
+    outlet_end_table(out);
+}
+
+static bool any_layout_has(const comparison *self, const char *name)
+{
+    for (int32_t i = 0; i < design_layout_count(self->design); i++)
+        if (level_of(self, i, name) > 0)
+            return true;
+    return false;
+}
+
+static void tell_levels(const comparison *self, outlet *out)
+{
+    static const char *const usual[] = {"wait.mean", "bounded_slowdown.mean", "wait.p95", "utilization.cpu", "cost",
+                                        "kwh"};
+    enum { ALWAYS_SHOWN = 2, MOST = G_N_ELEMENTS(usual) + 1 };
+    measure shown[MOST] = {self->focus};
+    const char *headings[MOST + 3] = {"#", "<Layout", measure_label(&self->focus)};
+    size_t count = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
+        if (!g_str_equal(usual[i], self->focus.name) && (i < ALWAYS_SHOWN || any_layout_has(self, usual[i]))) {
+            shown[count] = measure_named(usual[i]);
+            headings[2 + count] = measure_label(&shown[count]);
+            count++;
+        }
+    }
+    outlet_heading(out, "Each layout, over all the jobs that it started");
+    outlet_begin_table(out, headings);
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        tell_layout_cells(self, i, out);
+        for (size_t column = 0; column < count; column++) {
+            estimate level = comparison_level(self, i, &shown[column]);
+            level.margin = column <= ALWAYS_SHOWN ? level.margin : NAN;
+            outlet_cell(out, estimate_text(level, shown[column].kind->unit).text);
+        }
+    }
+    outlet_end_table(out);
+    outlet_paragraph(out, "Bounded slowdown has a threshold of %d s.", SLOWDOWN_THRESHOLD);
+}
+
+static void tell_changes(const comparison *self, outlet *out)
+{
+    const bool has_intervals = self->design->replicates > 1;
+    outlet_heading(out, "Mean wait against the baseline, over the jobs that both started");
+    if (out->html)
+        draw_layout_changes(self, out->html);
+    outlet_begin_table(out, (const char *[]){"#", "<Layout", "Jobs", "Before", "After", "Change",
+                                             has_intervals ? "95% interval" : NULL, "<Verdict", NULL});
+    bool any_has_other_jobs = false;
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        if (i == self->design->baseline)
+            continue;
+        const group_change common = comparison_overall(self, i);
+        const bool has_other_jobs = comparison_has_other_jobs(self, i);
+        any_has_other_jobs |= has_other_jobs;
+        tell_layout_cells(self, i, out);
+        outlet_cell(out, has_other_jobs ? "others" : metric_text(round(common.jobs), UNIT_COUNT).text);
+        tell_change_cells(self, &common.of[JOB_MEAN_WAIT], UNIT_SECONDS, out);
+    }
+    outlet_end_table(out);
+    if (any_has_other_jobs)
+        outlet_paragraph(out, "Where the jobs are others, the workloads differ, and all the jobs of each are counted.");
+}
+
+/* Of many layouts, those that start the most jobs and then do best by the focus. */
+static int32_t best_untold(const comparison *self, const bool *is_told)
+{
+    int32_t best = -1;
+    double least[2] = {INFINITY, INFINITY};
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        const double dropped = is_told[i] ? NAN : comparison_overall(self, i).dropped;
+        const double level = focus_sign(self) * comparison_level(self, i, &self->focus).mean;
+        if (dropped < least[0] || (dropped == least[0] && level < least[1])) {
+            best = i;
+            least[0] = dropped;
+            least[1] = level;
+        }
+    }
+    return best;
+}
+
+static bool *choose_told(const comparison *self)
+{
+    bool *is_told = g_new0(bool, self->design->layouts->len);
+    is_told[self->design->baseline] = true;
+    for (int32_t count = 0, next = 0; self->chosen < 0 && count < MOST_TOLD_IN_FULL && next >= 0; count++)
+        if ((next = best_untold(self, is_told)) >= 0)
+            is_told[next] = true;
+    is_told[self->design->baseline] = false;
+    if (self->chosen >= 0)
+        is_told[self->chosen] = true;
+    return is_told;
+}
+
+static void tell_unbeaten(const comparison *self, outlet *out)
+{
+    measure cost;
+    g_autofree bool *is_unbeaten = find_unbeaten(self, &cost);
+    if (!is_unbeaten)
+        return;
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    for (int32_t i = 0; i < design_layout_count(self->design); i++)
+        if (is_unbeaten[i])
+            g_string_append_printf(numbers, "%s%d", numbers->len ? ", " : "", i + 1);
+    outlet_paragraph(out, "Layouts that nothing beats on both %s and %s: %s.", cost.name, self->focus.name,
+                     numbers->str);
+    if (out->html)
+        draw_cost_against_focus(self, out->html);
+}
+
+static void tell_headlines(const comparison *self, const bool *is_told, outlet *out)
+{
+    for (int32_t i = 0; i < design_layout_count(self->design); i++) {
+        if (!is_told[i])
+            continue;
+        const change focus = comparison_change(self, i, &self->focus);
+        const double dropped = comparison_overall(self, i).dropped;
+        g_autofree char *phrase = change_phrase(&focus, self->focus.kind->unit);
+        g_autofree char *loss = g_strdup_printf(" It turns away %s jobs that the baseline starts.",
+                                                metric_text(dropped, UNIT_COUNT).text);
+        outlet_finding(out, "%s:%s %s %s.", name_of(self, i), dropped > 0 ? loss : "", measure_label(&self->focus),
+                       phrase);
+    }
+}
+
+static void tell(const comparison *self, bool in_full, outlet *out)
+{
+    const int32_t count = design_layout_count(self->design);
+    g_autofree bool *is_told = choose_told(self);
+    if (out->html)
+        tell_headlines(self, is_told, out);
+    tell_basis(self, out);
+    tell_failures(self, out);
+    tell_unserved_work(self, out);
+    if (count > 1)
+        tell_changes(self, out);
+    tell_levels(self, out);
+    if (out->html)
+        draw_responses(self, out->html);
+    tell_unbeaten(self, out);
+    if (in_full && self->chosen < 0 && count > MOST_TOLD_IN_FULL + 1)
+        outlet_paragraph(out,
+                         "The %d layouts that drop the fewest jobs and do best by %s follow in full; "
+                         "'qwhatif compare --layout N' shows any other.",
+                         MOST_TOLD_IN_FULL, self->focus.name);
+    for (int32_t i = 0; in_full && i < count; i++)
+        if (is_told[i])
+            tell_layout(self, i, out);
+}
+
+void comparison_append_text(const comparison *self, bool in_full, GString *out)
+{
+    outlet terminal = {.text = out};
+    outlet_heading(&terminal, "%s", self->design->subject);
+    tell(self, in_full, &terminal);
+    if (g_str_has_suffix(out->str, "\n\n"))
+        g_string_truncate(out, out->len - 1);
+}
+
+bool comparison_write_report(const comparison *self, const char *path, GError **error)
+{
+    const int32_t count = design_layout_count(self->design);
+    g_autofree char *title = count == 1 ? g_strdup("One layout") : g_strdup_printf("%d layouts compared", count);
+    g_autoptr(page) html = page_new(title, self->design->subject);
+    tell(self, true, &(outlet){.html = html});
+    return page_write(html, path, error);
+}

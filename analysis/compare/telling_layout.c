@@ -1,0 +1,188 @@
+#include "analysis/compare/telling.h"
+
+#include <math.h>
+
+enum {
+    MOST_GROUPS_SHOWN = 14,
+    MOST_NAMED = 3,
+};
+
+void tell_change_cells(const comparison *self, const change *what, metric_unit unit, outlet *out)
+{
+    const estimate by = what->difference;
+    outlet_cell(out, metric_text(what->before, unit).text);
+    outlet_cell(out, metric_text(what->after, unit).text);
+    outlet_cell(out, signed_text(by.mean, unit).text);
+    if (self->design->replicates == 1)
+        return;
+    g_autofree char *interval = g_strdup_printf("%s to %s", signed_text(by.mean - by.margin, unit).text,
+                                                signed_text(by.mean + by.margin, unit).text);
+    outlet_cell(out, isnan(by.margin) ? "-" : interval);
+    outlet_cell(out, change_verdict_text(what->verdict));
+}
+
+char *change_phrase(const change *what, metric_unit unit)
+{
+    const estimate by = what->difference;
+    if (isnan(by.mean))
+        return g_strdup("cannot be compared");
+    g_autofree char *amount = by.margin > 0 ? g_strdup_printf("%s ± %s", signed_text(by.mean, unit).text,
+                                                              metric_text(by.margin, unit).text)
+                                            : g_strdup(signed_text(by.mean, unit).text);
+    if (what->verdict == CHANGE_UNCLEAR)
+        return g_strdup_printf("shows no clear difference (%s)", amount);
+    return g_strdup_printf("%s from %s to %s (%s)", by.mean < 0 ? "falls" : "rises",
+                           metric_text(what->before, unit).text, metric_text(what->after, unit).text, amount);
+}
+
+static void begin_change_table(const comparison *self, const char *first, const char *second, outlet *out)
+{
+    const char *headings[] = {
+        first, second, "Before", "After", "Change", self->design->replicates > 1 ? "95% interval" : NULL, "<Verdict",
+        NULL};
+    outlet_begin_table(out, headings);
+}
+
+static void tell_figures(const comparison *self, int32_t index, const group_change *common, outlet *out)
+{
+    static const char *const of_run[] = {"utilization.cpu", "utilization.gpu", "useful_cpu_hours",
+                                         "lost_cpu_hours",  "preemptions",     "cost",
+                                         "kwh",             "cost_per_useful_cpu_hour"};
+    begin_change_table(self, "<Figure", "<Of", out);
+    for (job_figure i = 0; i < JOB_FIGURE_COUNT; i++) {
+        outlet_cell(out, job_figure_kinds[i].label);
+        outlet_cell(out, comparison_has_other_jobs(self, index) ? "all jobs" : "common jobs");
+        tell_change_cells(self, &common->of[i], job_figure_kinds[i].unit, out);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(of_run); i++) {
+        const measure what = measure_named(of_run[i]);
+        const change against = comparison_change(self, index, &what);
+        if (!(against.before + against.after > 0))
+            continue;
+        outlet_cell(out, measure_label(&what));
+        outlet_cell(out, "the run");
+        tell_change_cells(self, &against, what.kind->unit, out);
+    }
+    outlet_end_table(out);
+}
+
+/* How far a group stands to gain (-1) or lose (1) at the least, or 0 or less if it does not. */
+static double sure_change(const group_change *group, double sign, bool has_intervals)
+{
+    const estimate by = group->of[JOB_MEAN_WAIT].difference;
+    return has_intervals && !(sign * by.mean > by.margin) ? 0 : sign * by.mean;
+}
+
+static double jobs_dropped(const group_change *group, double sign G_GNUC_UNUSED, bool has_intervals G_GNUC_UNUSED)
+{
+    return group->dropped;
+}
+
+typedef double group_score(const group_change *group, double sign, bool has_intervals);
+
+/* "user ann (-2.0 h), size 1 (-5 s)": the groups that score most. Empty if none scores. */
+static char *name_leaders(const comparison *self, const GArray *groups, group_score *score, double sign)
+{
+    GString *list = g_string_new(NULL);
+    g_autofree bool *is_named = g_new0(bool, groups->len + 1);
+    for (int named = 0; named < MOST_NAMED; named++) {
+        guint best = groups->len;
+        double most = 0;
+        for (guint i = 0; i < groups->len; i++) {
+            const double own = score(&g_array_index(groups, group_change, i), sign, self->design->replicates > 1);
+            if (!is_named[i] && own > most) {
+                best = i;
+                most = own;
+            }
+        }
+        if (best == groups->len)
+            break;
+        is_named[best] = true;
+        const group_change *group = &g_array_index(groups, group_change, best);
+        const short_text amount =
+            score == jobs_dropped ? metric_text(most, UNIT_COUNT) : signed_text(sign * most, UNIT_SECONDS);
+        g_string_append_printf(list, "%s%s %s (%s)", named ? ", " : "", group->grouping, group->name, amount.text);
+    }
+    return g_string_free(list, FALSE);
+}
+
+static void tell_findings(const comparison *self, int32_t index, const group_change *common, const GArray *groups,
+                          outlet *out)
+{
+    g_autofree char *hit = name_leaders(self, groups, jobs_dropped, 1);
+    g_autofree char *gains = name_leaders(self, groups, sure_change, -1);
+    g_autofree char *losses = name_leaders(self, groups, sure_change, 1);
+    g_autofree char *phrase = change_phrase(&common->of[JOB_MEAN_WAIT], UNIT_SECONDS);
+    const char *none = self->design->replicates > 1 ? "none is clear" : "none";
+    if (common->dropped > 0)
+        outlet_finding(out, "Jobs that the baseline starts and this does not: %s. Most are of %s.",
+                       metric_text(common->dropped, UNIT_COUNT).text, hit);
+    if (common->added > 0)
+        outlet_finding(out, "Jobs that this starts and the baseline does not: %s.",
+                       metric_text(common->added, UNIT_COUNT).text);
+    if (comparison_has_other_jobs(self, index))
+        outlet_finding(out, "The workloads differ, so there are no common jobs. The mean wait of all jobs %s.", phrase);
+    else
+        outlet_finding(out, "The mean wait of the %s common jobs %s.",
+                       metric_text(round(common->jobs), UNIT_COUNT).text, phrase);
+    outlet_finding(out, "Largest gains in mean wait: %s.", *gains ? gains : none);
+    outlet_finding(out, "Largest losses: %s.", *losses ? losses : none);
+}
+
+static void tell_groups(const comparison *self, GArray *groups, grouping by, outlet *out)
+{
+    const guint count = groups->len;
+    const bool is_cut = count > MOST_GROUPS_SHOWN && (by == BY_ACCOUNT || by == BY_USER);
+    if (count == 0)
+        return;
+    if (is_cut)
+        g_array_remove_range(groups, MOST_GROUPS_SHOWN / 2, count - MOST_GROUPS_SHOWN);
+    if (out->html) {
+        draw_group_changes(groups, count, out->html);
+        return;
+    }
+    g_autofree char *heading = is_cut ? g_strdup_printf("<Mean wait by %s, ends of %u", grouping_name(by), count)
+                                      : g_strdup_printf("<Mean wait by %s", grouping_name(by));
+    begin_change_table(self, heading, "Jobs", out);
+    for (guint i = 0; i < groups->len; i++) {
+        const group_change *group = &g_array_index(groups, group_change, i);
+        outlet_cell(out, group->name);
+        outlet_cell(out, metric_text(group->jobs < 10 ? group->jobs : round(group->jobs), UNIT_COUNT).text);
+        tell_change_cells(self, &group->of[JOB_MEAN_WAIT], UNIT_SECONDS, out);
+    }
+    outlet_end_table(out);
+}
+
+static void tell_diff(const layout *told, outlet *out)
+{
+    if (*told->conf_diff) {
+        outlet_paragraph(out, "To change in slurm.conf:");
+        outlet_listing(out, told->conf_diff);
+        return;
+    }
+    outlet_paragraph(out, "slurm.conf is the same%s", *told->changes ? ". This ran with:" : ".");
+    if (*told->changes)
+        outlet_listing(out, told->changes);
+}
+
+void tell_layout(const comparison *self, int32_t index, outlet *out)
+{
+    const layout *told = design_layout(self->design, index);
+    const group_change common = comparison_overall(self, index);
+    GArray *groups[COMPARED_GROUPINGS];
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(group_change));
+    for (int by = 0; by < COMPARED_GROUPINGS; by++) {
+        groups[by] = comparison_groups(self, index, compared_groupings[by]);
+        g_array_append_vals(all, groups[by]->data, groups[by]->len);
+    }
+    outlet_heading(out, "Layout %d: %s", index + 1, told->name);
+    tell_findings(self, index, &common, all, out);
+    tell_diff(told, out);
+    tell_figures(self, index, &common, out);
+    outlet_paragraph(out, "A job is grouped as it was in the baseline; size is in CPUs.%s",
+                     self->design->replicates > 1 ? " Of many groups, one in twenty looks clear by chance." : "");
+    for (int by = 0; by < COMPARED_GROUPINGS; by++) {
+        tell_groups(self, groups[by], compared_groupings[by], out);
+        g_array_unref(groups[by]);
+    }
+}
