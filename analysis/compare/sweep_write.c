@@ -10,7 +10,8 @@ typedef struct walk {
     int32_t next_number;
     uint32_t runs_seen;
     sweep_table table;
-    guint next_row;
+    uint32_t rows_seen; /* of that table */
+    guint next_row;     /* of the run that is held */
     GError *failure;
 } walk;
 
@@ -32,22 +33,29 @@ static bool hold_next_run(walk *self)
     return true;
 }
 
+static void rewind_walk(walk *self)
+{
+    drop_held(self);
+    self->next_number = 0;
+    self->runs_seen = 0;
+    self->rows_seen = 0;
+}
+
 static void supply_rows(void *context, uint32_t first, uint32_t count, void *rows)
 {
     walk *self = context;
     GArray *table = sweep_rows_table(self->held, self->table);
     const size_t size = g_array_get_element_size(table);
-    if (first == 0) {
-        drop_held(self);
-        self->next_number = 0;
-        self->runs_seen = 0;
-    }
+    if (first < self->rows_seen)
+        rewind_walk(self);
     memset(rows, 0, count * size);
-    for (char *row = rows; row < (char *)rows + count * size; row += size) {
+    for (; self->rows_seen < first + count; self->rows_seen++, self->next_row++) {
         while (self->next_row == table->len)
             if (!hold_next_run(self))
                 return;
-        memcpy(row, table->data + self->next_row++ * size, size);
+        if (self->rows_seen < first)
+            continue;
+        void *row = memcpy((char *)rows + (self->rows_seen - first) * size, table->data + self->next_row * size, size);
         if (self->table != TABLE_RUNS)
             ((group_key *)row)->run = self->runs_seen - 1;
     }
@@ -97,8 +105,10 @@ bool sweep_file_write(const design *plan, const run_shelf *shelf, const char *pa
             counts[which] += sweep_rows_table(held, which)->len;
 
     write_design(file, &tables, plan);
-    for (runs.table = TABLE_RUNS; runs.table < SWEEP_TABLE_COUNT; runs.table++)
+    for (runs.table = TABLE_RUNS; runs.table < SWEEP_TABLE_COUNT; runs.table++) {
+        rewind_walk(&runs);
         store_write_table(file, &tables.of[runs.table], counts[runs.table], supply_rows, &runs);
+    }
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
     for (name_id id = 0; id < names_count(held->labels); id++)
         g_ptr_array_add(labels, (char *)names_text(held->labels, id));

@@ -1,0 +1,39 @@
+#include "sim/cli/comparing.h"
+
+#include "analysis/compare/comparison.h"
+#include "analysis/json.h"
+#include "sim/experiment/values.h"
+
+void comparing_clear(comparing *self)
+{
+    g_free(self->metric);
+    g_free(self->layout);
+    g_free(self->report_path);
+}
+
+bool comparing_put_out(const comparing *self, const design *plan, const sweep_rows *rows, GError **error)
+{
+    int64_t chosen = 0;
+    if (!option_integer("layout", self->layout, 1, design_layout_count(plan), &chosen, error))
+        return false;
+    g_autoptr(comparison) made = comparison_new(plan, rows, self->metric, (int32_t)chosen - 1, error);
+    if (!made || (self->report_path && !comparison_write_report(made, self->report_path, error)))
+        return false;
+    if (self->is_quiet || g_strcmp0(self->report_path, "-") == 0)
+        return true;
+    if (self->json) {
+        g_autoptr(json_t) root = comparison_json(made);
+        json_print(root, stdout);
+        return true;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    comparison_append_text(made, !self->is_brief, text);
+    fputs(text->str, stdout);
+    return true;
+}
+
+bool comparing_put_out_file(const comparing *self, const char *sweep_path, GError **error)
+{
+    g_autoptr(sweep) found = sweep_file_read(sweep_path, error);
+    return found && comparing_put_out(self, found->design, found->rows, error);
+}

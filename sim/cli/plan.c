@@ -1,0 +1,72 @@
+#include "analysis/json.h"
+#include "sim/cli/progress.h"
+#include "sim/cli/study_flags.h"
+#include "sim/cli/warnings.h"
+#include "sim/experiment/search_output.h"
+#include "sim/experiment/threads.h"
+
+static const command_help help = {
+    .operands = "",
+    .summary = "Searches a grid for the cheapest layout that meets some goals. The exit status is 1 if none does.",
+    .examples = "  qwhatif plan --jobs 3000 --vary 'Pool=v100 Count={8..32}' --goal 'gpu.wait.p95<4h' --replicates 5\n"
+                "  qwhatif plan --trace log.swf --vary 'procs={64..512..8}' --goal 'wait.mean<30m'\n",
+};
+
+static GArray *read_goals(GStrv texts, GError **error)
+{
+    g_autoptr(GArray) goals = g_array_new(FALSE, TRUE, sizeof(goal));
+    g_array_set_clear_func(goals, goal_clear);
+    if (!texts) {
+        fail_usage(error, "say what a layout must achieve, as in --goal 'wait.p95<4h'");
+        return NULL;
+    }
+    for (guint i = 0; texts[i]; i++)
+        if (!goal_parse(texts[i], &g_array_index(g_array_set_size(goals, i + 1), goal, i), error))
+            return NULL;
+    return g_steal_pointer(&goals);
+}
+
+static bool search_and_tell(quest *asked, bool as_json, GError **error)
+{
+    g_autoptr(terrain) land = terrain_new(asked->source);
+    if (!asked->objective.name)
+        asked->objective = search_usual_objective(land);
+    else if (g_str_has_prefix(asked->objective.kind->name, "cost") && !terrain_is_priced(land))
+        return fail_usage(error, "no pool has a price; add one, as in --set 'Pool=NAME Price=2.5', or --minimize nodes");
+    print_warnings(asked->source->notes);
+    progress_bar *bar = progress_bar_new("layouts at most");
+    g_autoptr(search_result) found = search_run(asked, land, progress_bar_update, bar, error);
+    progress_bar_free(bar);
+    if (!found)
+        return false;
+    if (as_json) {
+        g_autoptr(json_t) root = search_json(found, asked);
+        json_print(root, stdout);
+    } else {
+        g_autoptr(GString) text = g_string_new(NULL);
+        search_append_text(found, asked, text);
+        fputs(text->str, stdout);
+    }
+    return found->is_met;
+}
+
+bool command_plan(int argc, char **argv, GError **error)
+{
+    g_auto(GStrv) goal_texts = NULL;
+    g_autofree char *objective = NULL;
+    gboolean as_json = FALSE;
+    const GOptionEntry own[] = {
+        {"goal", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &goal_texts, "Such as 'gpu.wait.p95<4h'; repeatable", "CONDITION"},
+        {"minimize", 0, 0, G_OPTION_ARG_FILENAME, &objective, "Default: cost, or cpus if no pool has a price", "METRIC"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+        {0},
+    };
+    g_auto(study_flags) flags = {0};
+    g_autoptr(GArray) goals = study_flags_parse(&flags, argc, argv, &help, own, error) ? read_goals(goal_texts, error) : NULL;
+    quest asked = {.goals = goals, .threads = threads_available()};
+    if (!goals || (objective && !measure_parse(objective, &asked.objective, error)))
+        return false;
+    g_autoptr(study) source = study_flags_load(&flags, &asked.threads, error);
+    asked.source = source;
+    return source && search_and_tell(&asked, as_json, error);
+}

@@ -1,0 +1,113 @@
+#include "sim/experiment/dealer.h"
+
+#include <pthread.h>
+
+typedef struct pile {
+    int32_t next_layout;
+    int32_t left;
+} pile;
+
+struct dealer {
+    const design *plan;
+    journal *log;
+    shard part;
+    progress_report *progress;
+    void *progress_context;
+    pthread_mutex_t lock;
+    pile *piles;       /* by replicate */
+    int32_t untouched; /* the first replicate that nobody has begun */
+    int32_t done;
+    int32_t total;
+    GError *failure;
+};
+
+/* Shards are stretches of the runs taken replicate by replicate, so that each repeats at most one baseline. */
+bool shard_has_run(shard part, const design *plan, int32_t number)
+{
+    const int64_t place = (int64_t)(number % plan->replicates) * design_layout_count(plan) + number / plan->replicates;
+    return place * part.count / design_run_count(plan) == part.index;
+}
+
+static bool is_wanted(const dealer *self, int32_t number)
+{
+    return shard_has_run(self->part, self->plan, number) && !journal_has(self->log, number);
+}
+
+dealer *dealer_new(const design *plan, journal *log, shard part, progress_report *progress, void *progress_context)
+{
+    dealer *self = g_new(dealer, 1);
+    *self = (dealer){.plan = plan, .log = log, .part = part, .progress = progress, .progress_context = progress_context};
+    pthread_mutex_init(&self->lock, NULL);
+    self->piles = g_new0(pile, (size_t)plan->replicates);
+    for (int32_t number = 0; number < design_run_count(plan); number++) {
+        self->piles[number % plan->replicates].left += is_wanted(self, number);
+        self->total += is_wanted(self, number);
+        if (!shard_has_run(part, plan, number))
+            journal_forget(log, number);
+    }
+    return self;
+}
+
+void dealer_free(dealer *self)
+{
+    if (!self)
+        return;
+    pthread_mutex_destroy(&self->lock);
+    g_clear_error(&self->failure);
+    g_free(self->piles);
+    g_free(self);
+}
+
+int32_t dealer_total(const dealer *self)
+{
+    return self->total;
+}
+
+/* The seat's own, else a new one, else the one with most left. */
+static int32_t choose_replicate(dealer *self, int32_t current)
+{
+    if (current >= 0 && self->piles[current].left > 0)
+        return current;
+    while (self->untouched < self->plan->replicates)
+        if (self->piles[self->untouched++].left > 0)
+            return self->untouched - 1;
+    int32_t fullest = 0;
+    for (int32_t replicate = 1; replicate < self->plan->replicates; replicate++)
+        if (self->piles[replicate].left > self->piles[fullest].left)
+            fullest = replicate;
+    return fullest;
+}
+
+static int32_t deal(dealer *self, dealer_seat *seat)
+{
+    seat->replicate = choose_replicate(self, seat->replicate);
+    pile *from = &self->piles[seat->replicate];
+    while (from->left > 0) {
+        const int32_t number = design_run_number(self->plan, from->next_layout++, seat->replicate);
+        if (is_wanted(self, number)) {
+            from->left--;
+            return number;
+        }
+    }
+    return NO_RUN;
+}
+
+int32_t dealer_exchange(void *context, GBytes *finished)
+{
+    dealer_seat *seat = context;
+    dealer *self = seat->dealer;
+    pthread_mutex_lock(&self->lock);
+    if (finished && !self->failure && journal_add(self->log, finished, &self->failure))
+        self->progress(self->progress_context, ++self->done, self->total);
+    const int32_t number = self->failure ? NO_RUN : deal(self, seat);
+    pthread_mutex_unlock(&self->lock);
+    return number;
+}
+
+bool dealer_finish(dealer *self, GError **error)
+{
+    if (!self->failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&self->failure));
+    return false;
+}

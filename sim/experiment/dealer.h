@@ -1,0 +1,37 @@
+/* Hands out the runs that a journal lacks, and enters them as they come back. Any thread may call it.
+ * A process that begins a replicate must make its baseline, so each is kept to one replicate for as long as it can. */
+#pragma once
+
+#include "sim/experiment/journal.h"
+#include "sim/experiment/worker.h"
+
+/* Part `index`, from 0, of `count`. */
+typedef struct shard {
+    int32_t index;
+    int32_t count;
+} shard;
+
+bool shard_has_run(shard part, const design *plan, int32_t number);
+
+typedef void progress_report(void *context, int64_t done, int64_t total);
+
+typedef struct dealer dealer;
+
+/* Borrows all that it is given. `progress` is called from one thread at a time. */
+dealer *dealer_new(const design *plan, journal *log, shard part, progress_report *progress, void *progress_context);
+void dealer_free(dealer *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(dealer, dealer_free)
+
+/* Of the runs to hand out, at the start. */
+int32_t dealer_total(const dealer *self);
+
+/* One for each process that makes runs. */
+typedef struct dealer_seat {
+    dealer *dealer;
+    int32_t replicate; /* of its last run; -1 at first */
+} dealer_seat;
+
+/* Its context is a dealer_seat. After a failure to write, it hands out no more. */
+run_exchange dealer_exchange;
+/* Reports that failure. */
+bool dealer_finish(dealer *self, GError **error);

@@ -1,0 +1,30 @@
+/* A bound on a figure, such as "gpu.wait.p95<4h" or "utilization.cpu>=80%". */
+#pragma once
+
+#include "analysis/compare/measure.h"
+
+/* Which way adding nodes is taken to move a figure. */
+typedef enum capacity_effect {
+    CAPACITY_UNKNOWN,
+    CAPACITY_LOWERS, /* waits, slowdowns, rejections */
+    CAPACITY_RAISES, /* cost, energy, jobs started */
+} capacity_effect;
+
+capacity_effect capacity_effect_on(const measure *what);
+
+typedef struct goal {
+    char *text; /* as typed */
+    char *name;
+    measure what;
+    double bound;
+    bool is_upper;
+    bool is_strict;
+} goal;
+
+/* `*self` needs clearing either way. */
+bool goal_parse(const char *text, goal *self, GError **error);
+void goal_clear(gpointer self);
+
+bool goal_is_met(const goal *self, double value);
+/* By how much a value misses, as a part of the bound: 0 if it is met, and infinite if it is NAN. */
+double goal_miss(const goal *self, double value);

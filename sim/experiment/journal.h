@@ -1,0 +1,25 @@
+/* Finished runs, appended to a file as they come, so that a sweep that is killed keeps them and one that is not needs
+ * no memory for them. Only the release that wrote a journal reads it. Use it from one thread at a time. */
+#pragma once
+
+#include "analysis/compare/sweep_file.h"
+
+typedef struct journal journal;
+
+/* A NULL `path` is a temporary file. With `resume`, the runs of an earlier journal are kept, up to any that was cut
+ * short; one made from other inputs is refused. The design must outlive the journal. */
+journal *journal_open(const char *path, const design *plan, bool resume, GError **error);
+void journal_free(journal *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(journal, journal_free)
+/* Once the runs are safe elsewhere. */
+void journal_remove(const journal *self);
+
+bool journal_has(const journal *self, int32_t number);
+/* Leaves a run off the shelf. */
+void journal_forget(journal *self, int32_t number);
+/* `run` is the encoded sweep_rows of one run. */
+bool journal_add(journal *self, GBytes *run, GError **error);
+run_shelf journal_shelf(journal *self);
+
+/* Fails, naming the input that changed, unless runs that `path` holds of `earlier` inputs may join those of `plan`. */
+bool check_resumable(const char *path, const GPtrArray *earlier, const design *plan, GError **error);

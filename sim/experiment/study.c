@@ -1,0 +1,187 @@
+#include "sim/experiment/study.h"
+
+#include "analysis/compare/conf_diff.h"
+#include "sim/experiment/grid.h"
+#include "sim/experiment/replicates.h"
+#include "sim/experiment/scenarios.h"
+#include "sim/experiment/study_inputs.h"
+#include "sim/experiment/variant.h"
+
+#include <string.h>
+
+static bool variant_of(const study *self, int32_t index, variant *made, GError **error)
+{
+    const char *changes = index < 0 ? "" : design_layout(self->design, index)->changes;
+    return variant_init(made, &self->request.base, self->stock, changes, error);
+}
+
+cluster *study_cluster(const study *self, int32_t index, GError **error)
+{
+    g_auto(variant) made = {0};
+    if (!variant_of(self, index, &made, error))
+        return NULL;
+    const run_options options = recipe_options(&made.recipe, &made.stock);
+    return index < 0 || simulate_check(&options, error) ? recipe_cluster(&made.recipe, &made.stock, error) : NULL;
+}
+
+static char *diff_from(const study *self, const cluster *before, int32_t index)
+{
+    g_autoptr(cluster) after = before ? study_cluster(self, index, NULL) : NULL;
+    return after && !(before->is_bare_pool && after->is_bare_pool && !self->request.base.changes)
+               ? conf_diff(before->source, after->source)
+               : g_strdup("");
+}
+
+char *study_conf_diff(const study *self, int32_t from, int32_t index)
+{
+    g_autoptr(cluster) before = study_cluster(self, from, NULL);
+    return diff_from(self, before, index);
+}
+
+void study_fill_conf_diffs(study *self)
+{
+    g_autoptr(cluster) before = study_cluster(self, self->design->baseline, NULL);
+    for (int32_t i = 0; i < design_layout_count(self->design); i++)
+        design_layout(self->design, i)->conf_diff = diff_from(self, before, i);
+}
+
+workload *study_workload(const study *self, int32_t replicate, GError **error)
+{
+    return replicate_workload(&self->request, &self->request.base, self->stock, replicate, error);
+}
+
+result *study_run(const study *self, int32_t index, int32_t replicate, const workload *jobs, GError **error)
+{
+    g_auto(variant) made = {0};
+    g_autoptr(cluster) site =
+        variant_of(self, index, &made, error) ? recipe_cluster(&made.recipe, &made.stock, error) : NULL;
+    if (!site)
+        return NULL;
+    /* Only the base's own changes may shape generated jobs, so that every layout meets the same demand. */
+    recipe demand = made.recipe;
+    demand.changes = self->request.base.changes;
+    g_autoptr(workload) own = jobs && variant_has_same_jobs(&made, &self->request.base)
+                                  ? workload_ref(jobs)
+                                  : replicate_workload(&self->request, &demand, self->stock, replicate, error);
+    run_options options = recipe_options(&made.recipe, &made.stock);
+    options.seed = replicate_seed(&self->request, replicate);
+    return own ? simulate(site, own, &options, NULL, error) : NULL;
+}
+
+static bool is_valid(const study *self, int32_t index, GError **error)
+{
+    g_autoptr(cluster) site = study_cluster(self, index, error);
+    return site != NULL;
+}
+
+static bool are_of_one_scenario(const design *plan, int32_t a, int32_t b)
+{
+    return plan->axes->len == 0 || !g_str_equal(plan->axes->pdata[0], SCENARIO_AXIS) ||
+           g_str_equal(design_choice(plan, a, 0), design_choice(plan, b, 0));
+}
+
+/* A value that is wrong fails only its own runs. A scenario of which nothing is valid has a fault in what its layouts
+ * share, such as a key, and is refused. Looking at a spread of them keeps that quick. */
+static bool check_scenario(const study *self, int32_t first, int32_t count, GError **error)
+{
+    enum { MOST_TRIED = 200 };
+    const int32_t tried = MIN(count, MOST_TRIED);
+    for (int32_t i = 0; i < tried; i++)
+        if (is_valid(self, first + i * count / tried, NULL))
+            return true;
+    return is_valid(self, first, error);
+}
+
+/* Choices such as {MaxTime=30,MaxNodes=2} hold keys themselves, so each must be valid once. */
+static bool check_choices_of_keys(const study *self, GError **error)
+{
+    const design *plan = self->design;
+    for (guint axis = 0; axis < plan->axes->len; axis++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        for (int32_t i = 0; g_str_has_prefix(plan->axes->pdata[axis], KEYLESS_AXIS) && i < design_layout_count(plan); i++)
+            if (g_hash_table_add(seen, (char *)design_choice(plan, i, axis)) && !is_valid(self, i, error))
+                return false;
+    }
+    return true;
+}
+
+static bool check_layouts(study *self, GError **error)
+{
+    design *plan = self->design;
+    for (int32_t first = 0, end = 0; first < design_layout_count(plan); first = end) {
+        for (; end < design_layout_count(plan) && are_of_one_scenario(plan, first, end); end++) {
+            g_auto(variant) made = {0};
+            if (!variant_of(self, end, &made, error))
+                return false;
+        }
+        if (!check_scenario(self, first, end - first, error))
+            return false;
+    }
+    while (!is_valid(self, plan->baseline, NULL))
+        plan->baseline++;
+    return check_choices_of_keys(self, error);
+}
+
+static design *expand_request(const study_request *request, GError **error)
+{
+    for (const char *const *line = request->varied; line && *line; line++) {
+        if (!strchr(*line, '{')) {
+            fail_usage(error,
+                       "--vary '%s' has no choices; put them in braces, as in 'PartitionName=debug MaxTime={15,30}', "
+                       "inside quotes that keep the shell off them",
+                       *line);
+            return NULL;
+        }
+    }
+    g_autoptr(GPtrArray) scenarios = scenarios_read(request->scenario_path, request->varied, error);
+    g_autoptr(design) plan = scenarios ? grid_expand(scenarios, error) : NULL;
+    if (!plan)
+        return NULL;
+    if (request->replicates > MAX_RUNS / design_layout_count(plan)) {
+        fail_usage(error, "the grid is too large: %s layouts of %s replicates pass the limit of %s runs",
+                   count_text(design_layout_count(plan)).text, count_text(request->replicates).text,
+                   count_text(MAX_RUNS).text);
+        return NULL;
+    }
+    plan->replicates = request->replicates;
+    return g_steal_pointer(&plan);
+}
+
+static bool describe(study *self, GError **error)
+{
+    g_autoptr(cluster) site = study_cluster(self, self->design->baseline, error);
+    g_autoptr(workload) jobs = site ? study_workload(self, 0, error) : NULL;
+    if (!jobs)
+        return false;
+    notes_merge(self->notes, site->notes);
+    notes_merge(self->notes, jobs->notes);
+    if (self->request.shake == NOT_GIVEN)
+        self->request.shake = replicates_usual_shake(&self->request, jobs);
+    self->design->subject = g_strdup_printf("%s jobs (%s) on %s", count_text(jobs->job_count).text, jobs->label,
+                                            self->stock->site ? self->stock->site->label : "a bare pool");
+    self->design->replication = replicates_describe(&self->request);
+    study_list_inputs(self, self->design->inputs);
+    return true;
+}
+
+study *study_new(const study_request *request, GError **error)
+{
+    if (request->window && request->base.warm_start) {
+        fail_usage(error, "a --window begins at a job drawn by lot, so it cannot have a --warm-start");
+        return NULL;
+    }
+    g_autoptr(study) self = g_new(study, 1);
+    *self = (study){.request = *request, .design = expand_request(request, error), .notes = notes_new()};
+    self->stock = self->design ? pantry_load(&request->base, error) : NULL;
+    return self->stock && check_layouts(self, error) && describe(self, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void study_free(study *self)
+{
+    if (!self)
+        return;
+    pantry_free(self->stock);
+    design_free(self->design);
+    notes_free(self->notes);
+    g_free(self);
+}

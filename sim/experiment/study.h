@@ -1,0 +1,38 @@
+/* A recipe, the layouts that vary it and the workloads that replicate it: all that a sweep or a search runs.
+ * Immutable once made, so any thread may run from it. */
+#pragma once
+
+#include "analysis/compare/design.h"
+#include "sim/experiment/recipe.h"
+
+typedef struct study_request {
+    recipe base;
+    const char *const *varied; /* --vary lines, ending with NULL; may be NULL */
+    const char *scenario_path; /* may be NULL */
+    int32_t replicates;
+    sim_time shake; /* how far a replicate moves each submission; NOT_GIVEN chooses for a trace */
+    int64_t window; /* each replicate is so many jobs in a row; 0 is all of them */
+} study_request;
+
+typedef struct study {
+    study_request request; /* its strings are borrowed, and its shake is settled */
+    pantry *stock;
+    design *design; /* its baseline is the first layout that is valid; it has no diffs yet */
+    notes *notes;   /* of the baseline's site and workload */
+} study;
+
+/* Reads the inputs, and refuses what is wrong with more than a single layout, before anything has run. */
+study *study_new(const study_request *request, GError **error);
+void study_free(study *self); /* accepts NULL */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(study, study_free)
+
+cluster *study_cluster(const study *self, int32_t index, GError **error);
+/* The lines to change in the site's files for one layout, coming from another or, with -1, from the site as given. */
+char *study_conf_diff(const study *self, int32_t from, int32_t index);
+void study_fill_conf_diffs(study *self);
+
+/* Replicates are numbered from 0, and any number will do. Each has the next seed; the first is the recipe's own run.
+ * This gives the jobs of all the layouts that leave the workload alone. */
+workload *study_workload(const study *self, int32_t replicate, GError **error);
+/* `jobs` is the replicate's study_workload, or NULL to make it again. */
+result *study_run(const study *self, int32_t index, int32_t replicate, const workload *jobs, GError **error);

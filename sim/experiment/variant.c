@@ -1,0 +1,75 @@
+#include "sim/experiment/variant.h"
+
+#include "sim/experiment/values.h"
+
+#include <string.h>
+
+/* The value, if the line sets that option: "load=0.9", "--arrival-scale=2" or "ArrivalScale=2". */
+static const char *value_of(const char *line, const char *option)
+{
+    for (;; line++, option++) {
+        line += strspn(line, " -_");
+        option += *option == '-';
+        if (!*option)
+            return *line == '=' ? line + 1 + strspn(line + 1, " ") : NULL;
+        if (g_ascii_tolower(*line) != *option)
+            return NULL;
+    }
+}
+
+/* The first two arguments of the functions in values.h. */
+#define TYPED(option) option, value_of(line, option)
+
+static bool is_option(const char *line)
+{
+    static const char *const options[] = {"policy", "order", "unfit", "estimates", "load", "arrival-scale", "procs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (value_of(line, options[i]))
+            return true;
+    return false;
+}
+
+static bool apply_option(variant *self, const char *line, GError **error)
+{
+    recipe *wanted = &self->recipe;
+    if (value_of(line, "load") && self->stock.trace && wanted->generator.model != MODEL_RESAMPLE)
+        return fail_usage(error, "the load of a trace is varied by arrival-scale, or by load with --model resample");
+    if (value_of(line, "procs") && self->stock.site)
+        return fail_usage(error, "procs is the size of a bare pool; on a site, vary 'Pool=NAME Count={...}'");
+    if (value_of(line, "order"))
+        wanted->run.order = value_of(line, "order");
+    return option_policy(TYPED("policy"), &wanted->run, error) && option_unfit(TYPED("unfit"), &wanted->run, error) &&
+           option_estimates(TYPED("estimates"), &wanted->shaping, error) &&
+           option_number(TYPED("load"), MIN_LOAD, MAX_LOAD, &wanted->generator.load, error) &&
+           option_number(TYPED("arrival-scale"), 0, MAX_ARRIVAL_SCALE, &wanted->shaping.arrival_scale, error) &&
+           option_integer(TYPED("procs"), 1, INT32_MAX, &self->stock.processors, error);
+}
+
+bool variant_init(variant *self, const recipe *base, const pantry *stock, const char *changes, GError **error)
+{
+    *self = (variant){*base, *stock, g_strsplit(changes, "\n", -1), g_ptr_array_new()};
+    for (const char *const *line = base->changes; line && *line; line++)
+        g_ptr_array_add(self->changes, (char *)*line);
+    for (GStrv line = self->lines; *line; line++) {
+        if (*g_strstrip(*line) && !is_option(*line))
+            g_ptr_array_add(self->changes, *line);
+        else if (!apply_option(self, *line, error))
+            return false;
+    }
+    g_ptr_array_add(self->changes, NULL);
+    self->recipe.changes = (const char *const *)self->changes->pdata;
+    return true;
+}
+
+void variant_clear(variant *self)
+{
+    g_strfreev(self->lines);
+    g_clear_pointer(&self->changes, g_ptr_array_unref);
+}
+
+bool variant_has_same_jobs(const variant *self, const recipe *base)
+{
+    return self->recipe.generator.load == base->generator.load &&
+           self->recipe.shaping.arrival_scale == base->shaping.arrival_scale &&
+           self->recipe.shaping.estimates == base->shaping.estimates;
+}

@@ -1,0 +1,20 @@
+/* A recipe with one layout's lines applied. A line changes the site, as --set does, unless it sets one of the run's
+ * options: policy, order, unfit, estimates, load, arrival-scale or procs. */
+#pragma once
+
+#include "sim/experiment/recipe.h"
+
+typedef struct variant {
+    recipe recipe;
+    pantry stock; /* a shallow copy, with the layout's own processors */
+    GStrv lines;
+    GPtrArray *changes;
+} variant;
+
+/* `changes` has a line break after each line. Fails on an option's bad value; site lines are not looked at. `*self`
+ * borrows from `base` and `stock`, and needs clearing either way. */
+bool variant_init(variant *self, const recipe *base, const pantry *stock, const char *changes, GError **error);
+void variant_clear(variant *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(variant, variant_clear)
+
+bool variant_has_same_jobs(const variant *self, const recipe *base);
