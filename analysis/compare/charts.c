@@ -176,8 +176,8 @@ static double *places_of(const GPtrArray *values, chart_unit *unit)
         numbers[i] = g_ascii_strtod(values->pdata[i], &end);
         are_numbers &= !*end && isfinite(numbers[i]);
         are_whole &= numbers[i] == floor(numbers[i]);
-        are_durations &= time_limit_parse(values->pdata[i], &seconds, NULL) ||
-                         duration_parse(values->pdata[i], &seconds, NULL);
+        are_durations &=
+            time_limit_parse(values->pdata[i], &seconds, NULL) || duration_parse(values->pdata[i], &seconds, NULL);
         are_durations &= seconds != TIME_UNLIMITED;
         durations[i] = (double)seconds;
     }
@@ -233,7 +233,7 @@ static void draw_heat_map(const comparison *self, guint across, guint down, page
     g_auto(slice) part = slice_of(self->design, across, down);
     if (MIN(part.columns->len, part.rows->len) < 2 || MAX(part.columns->len, part.rows->len) > MOST_CELLS_ACROSS)
         return;
-    g_autofree double *values = g_new(double, (size_t)part.columns->len * part.rows->len);
+    g_autofree double *values = g_new(double, (size_t)part.columns->len *part.rows->len);
     for (guint cell = 0; cell < part.columns->len * part.rows->len; cell++)
         values[cell] = level_in(self, &part, cell / part.columns->len, cell % part.columns->len).mean;
     const heat_map map = {self->design->axes->pdata[across],
@@ -297,8 +297,9 @@ bool *find_unbeaten(const comparison *self, measure *cost)
         is_unbeaten[i] = isfinite(of[i].cost + of[i].focus);
         /* Turning work away is no way to beat a layout. */
         for (size_t k = 0; k < count && is_unbeaten[i]; k++)
-            is_unbeaten[i] = !(of[k].cost <= of[i].cost && of[k].focus <= of[i].focus &&
-                               of[k].unserved <= of[i].unserved && (of[k].cost < of[i].cost || of[k].focus < of[i].focus));
+            is_unbeaten[i] =
+                !(of[k].cost <= of[i].cost && of[k].focus <= of[i].focus && of[k].unserved <= of[i].unserved &&
+                  (of[k].cost < of[i].cost || of[k].focus < of[i].focus));
     }
     return is_unbeaten;
 }
@@ -316,8 +317,8 @@ void draw_cost_against_focus(const comparison *self, page *html)
         level.margin = has_room ? level.margin : NAN;
         points_add(is_unbeaten[i] ? &unbeaten : &beaten, comparison_level(self, i, &cost).mean, level, 0);
         if (is_unbeaten[i])
-            g_ptr_array_add(labels, has_room ? g_strdup(design_layout(self->design, i)->name)
-                                             : g_strdup_printf("#%d", i + 1));
+            g_ptr_array_add(labels,
+                            has_room ? g_strdup(design_layout(self->design, i)->name) : g_strdup_printf("#%d", i + 1));
     }
     g_autofree char *title = g_strdup_printf("%s against %s", measure_label(&self->focus), measure_label(&cost));
     chart *drawing = chart_new_plot(title, axis_for(&cost, RANGE_AROUND), axis_for(&self->focus, RANGE_FROM_ZERO));

@@ -22,10 +22,6 @@ comparison *comparison_new(const design *plan, const sweep_rows *rows, const cha
     measure parsed = {0};
     if (!measure_parse(focus ? focus : "wait.mean", &parsed, error) || !check_focus(&parsed, rows, error))
         return NULL;
-    if (chosen >= design_layout_count(plan)) {
-        fail_usage(error, "there is no layout %d; they are numbered from 1 to %u", chosen + 1, plan->layouts->len);
-        return NULL;
-    }
     comparison *self = g_new(comparison, 1);
     *self = (comparison){plan, rows, g_new(int32_t, (size_t)design_run_count(plan)), parsed, chosen};
     for (int32_t number = 0; number < design_run_count(plan); number++)
@@ -112,7 +108,7 @@ static void group_sample_add(group_sample *self, const contrast *common)
 static group_change group_change_of(const group_sample *self, int32_t runs)
 {
     group_change done = self->sums;
-    const double count = runs ? runs : NAN;
+    const double count = runs ? (double)runs : NAN;
     done.jobs /= count;
     done.dropped /= count;
     done.added /= count;

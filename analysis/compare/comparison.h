@@ -16,7 +16,7 @@ typedef struct comparison {
     int32_t chosen;      /* the one layout to tell of in full, or -1 */
 } comparison;
 
-/* `focus` may be NULL, for the mean wait. Fails on one that no run has, and on a layout that does not exist. */
+/* `focus` may be NULL, for the mean wait. Fails on one that no run has. */
 comparison *comparison_new(const design *plan, const sweep_rows *rows, const char *focus, int32_t chosen,
                            GError **error);
 void comparison_free(comparison *self); /* accepts NULL */

@@ -49,6 +49,11 @@ static inline const char *design_choice(const design *self, int32_t index, guint
     return design_layout(self, index)->choices->pdata[axis];
 }
 
+static inline bool design_has_run(const design *self, int32_t index, int32_t replicate)
+{
+    return index >= 0 && index < design_layout_count(self) && replicate >= 0 && replicate < self->replicates;
+}
+
 /* Runs are numbered layout by layout. */
 static inline int32_t design_run_number(const design *self, int32_t index, int32_t replicate)
 {

@@ -9,11 +9,11 @@ static GStrv settings_of(const result *run)
 {
     static const char *const unfit_rules[] = {"reject", "reroute", "clamp", "split"};
     const run_options *options = &run->options;
-    g_autofree char *text = g_strdup_printf(
-        "workload=%s\npolicy=%s\norder=%s\nunfit=%s\noverrun=%s\nfeedback=%s\nwarm-up=%s", run->workload->label,
-        options->policy, options->order ? options->order : "fcfs", unfit_rules[options->unfit],
-        options->raise_overruns ? "raise" : "cut", options->feedback ? "yes" : "no",
-        duration_text((double)options->warm_up).text);
+    g_autofree char *text =
+        g_strdup_printf("workload=%s\npolicy=%s\norder=%s\nunfit=%s\noverrun=%s\nfeedback=%s\nwarm-up=%s",
+                        run->workload->label, options->policy, options->order ? options->order : "fcfs",
+                        unfit_rules[options->unfit], options->raise_overruns ? "raise" : "cut",
+                        options->feedback ? "yes" : "no", duration_text((double)options->warm_up).text);
     return g_strsplit(text, "\n", -1);
 }
 

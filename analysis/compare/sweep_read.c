@@ -71,8 +71,7 @@ static bool are_runs_in_order(const sweep *self)
     int32_t least = 0;
     for (guint i = 0; i < self->rows->runs->len; i++) {
         const run_row *row = sweep_rows_run(self->rows, i);
-        if (row->layout < 0 || row->layout >= design_layout_count(self->design) || row->replicate < 0 ||
-            row->replicate >= self->design->replicates ||
+        if (!design_has_run(self->design, row->layout, row->replicate) ||
             design_run_number(self->design, row->layout, row->replicate) < least)
             return false;
         least = design_run_number(self->design, row->layout, row->replicate) + 1;

@@ -51,12 +51,9 @@ static table_layout finish(column_list *list, const char *path, size_t row_size)
 sweep_tables sweep_tables_new(void)
 {
     static const column of_design[] = {COLUMN(design, replicates, NULL), COLUMN(design, baseline, NULL), {0}};
-    static const column of_run[] = {LABEL_COLUMN(run_row, layout, "/layouts/name"),
-                                    COLUMN(run_row, replicate, NULL),
-                                    COLUMN(run_row, seed, NULL),
-                                    LABEL_COLUMN(run_row, failure, SWEEP_LABELS),
-                                    COLUMN(run_row, other_jobs, NULL),
-                                    {0}};
+    static const column of_run[] = {
+        LABEL_COLUMN(run_row, layout, "/layouts/name"), COLUMN(run_row, replicate, NULL),  COLUMN(run_row, seed, NULL),
+        LABEL_COLUMN(run_row, failure, SWEEP_LABELS),   COLUMN(run_row, other_jobs, NULL), {0}};
     static const column of_key[] = {COLUMN(group_key, run, NULL),
                                     LABEL_COLUMN(group_key, grouping, SWEEP_LABELS),
                                     LABEL_COLUMN(group_key, name, SWEEP_LABELS),

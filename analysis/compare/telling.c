@@ -99,7 +99,10 @@ static void tell_levels(const comparison *self, outlet *out)
 {
     static const char *const usual[] = {"wait.mean", "bounded_slowdown.mean", "wait.p95", "utilization.cpu", "cost",
                                         "kwh"};
-    enum { ALWAYS_SHOWN = 2, MOST = G_N_ELEMENTS(usual) + 1 };
+    enum {
+        ALWAYS_SHOWN = 2,
+        MOST = G_N_ELEMENTS(usual) + 1
+    };
     measure shown[MOST] = {self->focus};
     const char *headings[MOST + 3] = {"#", "<Layout", measure_label(&self->focus)};
     size_t count = 1;
@@ -202,8 +205,8 @@ static void tell_headlines(const comparison *self, const bool *is_told, outlet *
         const change focus = comparison_change(self, i, &self->focus);
         const double dropped = comparison_overall(self, i).dropped;
         g_autofree char *phrase = change_phrase(&focus, self->focus.kind->unit);
-        g_autofree char *loss = g_strdup_printf(" It turns away %s jobs that the baseline starts.",
-                                                metric_text(dropped, UNIT_COUNT).text);
+        g_autofree char *loss =
+            g_strdup_printf(" It turns away %s jobs that the baseline starts.", metric_text(dropped, UNIT_COUNT).text);
         outlet_finding(out, "%s:%s %s %s.", name_of(self, i), dropped > 0 ? loss : "", measure_label(&self->focus),
                        phrase);
     }

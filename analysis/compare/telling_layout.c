@@ -26,9 +26,9 @@ char *change_phrase(const change *what, metric_unit unit)
     const estimate by = what->difference;
     if (isnan(by.mean))
         return g_strdup("cannot be compared");
-    g_autofree char *amount = by.margin > 0 ? g_strdup_printf("%s ± %s", signed_text(by.mean, unit).text,
-                                                              metric_text(by.margin, unit).text)
-                                            : g_strdup(signed_text(by.mean, unit).text);
+    g_autofree char *amount =
+        by.margin > 0 ? g_strdup_printf("%s ± %s", signed_text(by.mean, unit).text, metric_text(by.margin, unit).text)
+                      : g_strdup(signed_text(by.mean, unit).text);
     if (what->verdict == CHANGE_UNCLEAR)
         return g_strdup_printf("shows no clear difference (%s)", amount);
     return g_strdup_printf("%s from %s to %s (%s)", by.mean < 0 ? "falls" : "rises",
@@ -37,17 +37,22 @@ char *change_phrase(const change *what, metric_unit unit)
 
 static void begin_change_table(const comparison *self, const char *first, const char *second, outlet *out)
 {
-    const char *headings[] = {
-        first, second, "Before", "After", "Change", self->design->replicates > 1 ? "95% interval" : NULL, "<Verdict",
-        NULL};
+    const char *headings[] = {first,      second,   "Before",
+                              "After",    "Change", self->design->replicates > 1 ? "95% interval" : NULL,
+                              "<Verdict", NULL};
     outlet_begin_table(out, headings);
 }
 
 static void tell_figures(const comparison *self, int32_t index, const group_change *common, outlet *out)
 {
-    static const char *const of_run[] = {"utilization.cpu", "utilization.gpu", "useful_cpu_hours",
-                                         "lost_cpu_hours",  "preemptions",     "cost",
-                                         "kwh",             "cost_per_useful_cpu_hour"};
+    static const char *const of_run[] = {"utilization.cpu",
+                                         "utilization.gpu",
+                                         "useful_cpu_hours",
+                                         "lost_cpu_hours",
+                                         "preemptions",
+                                         "cost",
+                                         "kwh",
+                                         "cost_per_useful_cpu_hour"};
     begin_change_table(self, "<Figure", "<Of", out);
     for (job_figure i = 0; i < JOB_FIGURE_COUNT; i++) {
         outlet_cell(out, job_figure_kinds[i].label);

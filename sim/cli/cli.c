@@ -1,5 +1,11 @@
 #include "sim/cli/cli.h"
 
+#include "models/base/staged_file.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+
 GStrv cli_parse(int argc, char **argv, const command_help *help, const GOptionEntry *const *tables, GError **error)
 {
     g_autofree char *name = g_strconcat("qwhatif ", argv[0], NULL);
@@ -30,4 +36,31 @@ GStrv cli_parse(int argc, char **argv, const command_help *help, const GOptionEn
         return NULL;
     }
     return operands ? g_steal_pointer(&operands) : g_new0(char *, 1);
+}
+
+bool cli_check_output(const char *path, GError **error)
+{
+    if (g_strcmp0(path, "-") == 0)
+        return fail_usage(error, "this output cannot go to standard output; give a file's name");
+    g_autoptr(staged_file) trial = path ? staged_file_open(path, error) : NULL;
+    return !path || trial;
+}
+
+void cli_begin(void)
+{
+    /* Characters only: numbers are read and written the same way in every locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* Past a limit on file size, a write then fails with a message as it does on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+int cli_finish(bool done, const GError *error)
+{
+    if (done && fflush(stdout) == 0 && !ferror(stdout))
+        return EXIT_DONE;
+    if (done)
+        fprintf(stderr, "qwhatif: cannot write to standard output: %s\n", g_strerror(errno));
+    else if (error)
+        fprintf(stderr, "qwhatif: %s\n", error->message);
+    return g_error_matches(error, QW_ERROR, ERROR_USAGE) ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }

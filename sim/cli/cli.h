@@ -19,3 +19,16 @@ typedef struct command_help {
 /* Parses a subcommand's arguments against a NULL-terminated list of option tables. Returns the operands, or NULL with
  * a usage error. --help prints and exits. Declare text options as G_OPTION_ARG_FILENAME, which takes any bytes. */
 GStrv cli_parse(int argc, char **argv, const command_help *help, const GOptionEntry *const *tables, GError **error);
+
+/* Fails now, rather than after long work, if a file cannot be written at `path`. NULL is no file. */
+bool cli_check_output(const char *path, GError **error);
+
+enum {
+    EXIT_DONE,
+    EXIT_BAD_INPUT,
+    EXIT_BAD_USAGE,
+};
+
+/* The first and the last thing that a program does. The second prints any error, and gives the exit status. */
+void cli_begin(void);
+int cli_finish(bool done, const GError *error);

@@ -1,6 +1,6 @@
 #include "sim/lessons/exercise.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/values.h"
+#include "sim/experiment/values.h"
 
 #include <stdio.h>
 

@@ -1,16 +1,7 @@
 #include "sim/cli/cli.h"
 
-#include <errno.h>
-#include <locale.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    EXIT_DONE,
-    EXIT_BAD_INPUT,
-    EXIT_BAD_USAGE,
-};
 
 static const struct command {
     const char *name;
@@ -56,21 +47,12 @@ static bool dispatch(int argc, char **argv, GError **error)
 
 int main(int argc, char **argv)
 {
-    /* Characters only: numbers are read and written the same way in every locale. */
-    setlocale(LC_CTYPE, "C.UTF-8");
-    /* Past a limit on file size, a write then fails with a message as it does on a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
+    cli_begin();
     if (argc < 2) {
         print_help(stderr);
         return EXIT_BAD_USAGE;
     }
     g_autoptr(GError) error = NULL;
-    bool done = dispatch(argc - 1, argv + 1, &error);
-    if (done && (fflush(stdout) != 0 || ferror(stdout)))
-        done = fail(&error, "cannot write to standard output: %s", g_strerror(errno));
-    if (done)
-        return EXIT_DONE;
-    if (error)
-        fprintf(stderr, "qwhatif: %s\n", error->message);
-    return g_error_matches(error, QW_ERROR, ERROR_USAGE) ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+    const bool done = dispatch(argc - 1, argv + 1, &error);
+    return cli_finish(done, error);
 }

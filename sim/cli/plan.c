@@ -32,7 +32,8 @@ static bool search_and_tell(quest *asked, bool as_json, GError **error)
     if (!asked->objective.name)
         asked->objective = search_usual_objective(land);
     else if (g_str_has_prefix(asked->objective.kind->name, "cost") && !terrain_is_priced(land))
-        return fail_usage(error, "no pool has a price; add one, as in --set 'Pool=NAME Price=2.5', or --minimize nodes");
+        return fail_usage(error,
+                          "no pool has a price; add one, as in --set 'Pool=NAME Price=2.5', or --minimize nodes");
     print_warnings(asked->source->notes);
     progress_bar *bar = progress_bar_new("layouts at most");
     g_autoptr(search_result) found = search_run(asked, land, progress_bar_update, bar, error);
@@ -57,12 +58,14 @@ bool command_plan(int argc, char **argv, GError **error)
     gboolean as_json = FALSE;
     const GOptionEntry own[] = {
         {"goal", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &goal_texts, "Such as 'gpu.wait.p95<4h'; repeatable", "CONDITION"},
-        {"minimize", 0, 0, G_OPTION_ARG_FILENAME, &objective, "Default: cost, or cpus if no pool has a price", "METRIC"},
+        {"minimize", 0, 0, G_OPTION_ARG_FILENAME, &objective, "Default: cost, or cpus if no pool has a price",
+         "METRIC"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
         {0},
     };
     g_auto(study_flags) flags = {0};
-    g_autoptr(GArray) goals = study_flags_parse(&flags, argc, argv, &help, own, error) ? read_goals(goal_texts, error) : NULL;
+    g_autoptr(GArray) goals =
+        study_flags_parse(&flags, argc, argv, &help, own, error) ? read_goals(goal_texts, error) : NULL;
     quest asked = {.goals = goals, .threads = threads_available()};
     if (!goals || (objective && !measure_parse(objective, &asked.objective, error)))
         return false;

@@ -1,8 +1,6 @@
 #include "sim/cli/recipe_flags.h"
 
-#include "sim/cli/values.h"
-
-#include <string.h>
+#include "sim/experiment/values.h"
 
 typedef enum flag {
 #define FLAG(identifier, group, name, kind, placeholder, help) FLAG_##identifier,
@@ -90,8 +88,6 @@ static bool read_inputs(const recipe_flags *self, recipe *wanted, GError **error
 
 static bool read_shaping(recipe_flags *self, recipe *wanted, GError **error)
 {
-    static const char *const sources[] = {
-        [ESTIMATES_RECORDED] = "recorded", [ESTIMATES_EXACT] = "exact", [ESTIMATES_TSAFRIR] = "tsafrir", NULL};
     shaping *how = &wanted->shaping;
     wanted->from = self->of[FLAG_FROM].text;
     wanted->until = self->of[FLAG_UNTIL].text;
@@ -100,13 +96,10 @@ static bool read_shaping(recipe_flags *self, recipe *wanted, GError **error)
     how->partitions = joined(&self->of[FLAG_PARTITION]);
 
     int64_t repeat = how->repeat;
-    int source = (int)how->estimates;
-    if (!option_number(TYPED(ARRIVAL_SCALE), 0, 1e6, &how->arrival_scale, error) ||
-        !option_integer(TYPED(REPEAT), 1, MAX_JOBS, &repeat, error) ||
-        !option_choice(TYPED(ESTIMATES), sources, &source, error))
+    if (!option_number(TYPED(ARRIVAL_SCALE), 0, MAX_ARRIVAL_SCALE, &how->arrival_scale, error) ||
+        !option_integer(TYPED(REPEAT), 1, MAX_JOBS, &repeat, error) || !option_estimates(TYPED(ESTIMATES), how, error))
         return false;
     how->repeat = (int32_t)repeat;
-    how->estimates = (estimate_source)source;
     return true;
 }
 
@@ -129,41 +122,19 @@ static bool read_generator(const recipe_flags *self, recipe *wanted, GError **er
     return true;
 }
 
-static bool read_policy(const recipe_flags *self, run_options *options, GError **error)
-{
-    static const char *const policies[] = {"slurm", "fcfs", "easy", "conservative", "replan", NULL};
-    const char *text = self->of[FLAG_POLICY].text;
-    int index = 0;
-    if (!text)
-        return true;
-    if (strchr(text, '/') || g_str_has_suffix(text, ".so")) {
-        options->policy = text;
-        options->may_load_plugin = true;
-        return true;
-    }
-    if (!option_choice(TYPED(POLICY), policies, &index, error))
-        return false;
-    options->policy = policies[index];
-    return true;
-}
-
 static bool read_run(const recipe_flags *self, run_options *options, GError **error)
 {
     static const char *const overrun_rules[] = {"cut", "raise", NULL};
-    static const char *const unfit_rules[] = {
-        [UNFIT_REJECT] = "reject", [UNFIT_REROUTE] = "reroute", [UNFIT_CLAMP] = "clamp", [UNFIT_SPLIT] = "split", NULL};
     int overrun = options->raise_overruns;
-    int unfit = (int)options->unfit;
     int64_t seed = (int64_t)options->seed;
-    if (!read_policy(self, options, error) || !option_choice(TYPED(OVERRUN), overrun_rules, &overrun, error) ||
-        !option_choice(TYPED(UNFIT), unfit_rules, &unfit, error) ||
+    if (!option_policy(TYPED(POLICY), options, error) ||
+        !option_choice(TYPED(OVERRUN), overrun_rules, &overrun, error) || !option_unfit(TYPED(UNFIT), options, error) ||
         !option_integer(TYPED(SEED), 0, INT64_MAX, &seed, error) ||
         !option_duration(TYPED(WARM_UP), &options->warm_up, error))
         return false;
     options->order = self->of[FLAG_ORDER].text;
     options->feedback = self->of[FLAG_FEEDBACK].is_set;
     options->raise_overruns = overrun;
-    options->unfit = (unfit_rule)unfit;
     options->seed = (uint64_t)seed;
     return true;
 }

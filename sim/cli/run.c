@@ -2,7 +2,6 @@
 #include "analysis/result_file.h"
 #include "analysis/summary.h"
 #include "analysis/text_gantt.h"
-#include "models/base/staged_file.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/recipe_flags.h"
@@ -33,14 +32,6 @@ typedef struct run_outputs {
 static double cpu_seconds(void)
 {
     return (double)clock() / CLOCKS_PER_SEC;
-}
-
-static bool can_write(const char *path, GError **error)
-{
-    if (g_strcmp0(path, "-") == 0)
-        return fail_usage(error, "this output cannot go to standard output; give a file's name");
-    g_autoptr(staged_file) trial = path ? staged_file_open(path, error) : NULL;
-    return !path || trial;
 }
 
 /* The simulation, and in `read_at` the CPU time by which its inputs were ready. */
@@ -105,8 +96,8 @@ static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError 
     /* Mistakes show before a long read. Which policy is the default is not known yet, but easy takes any order. */
     run_options typed = wanted->run;
     typed.policy = typed.policy ? typed.policy : "easy";
-    if (!simulate_check(&typed, error) || !can_write(outputs->result_path, error) ||
-        !can_write(outputs->report_path, error))
+    if (!simulate_check(&typed, error) || !cli_check_output(outputs->result_path, error) ||
+        !cli_check_output(outputs->report_path, error))
         return false;
     double read_at = 0;
     g_autoptr(result) run = load_and_simulate(wanted, &read_at, error);

@@ -25,7 +25,8 @@ bool study_flags_parse(study_flags *self, int argc, char **argv, const command_h
          "Run each layout on the same N workloads (default 1)", "N"},
         {"shake", 0, 0, G_OPTION_ARG_FILENAME, &self->shake, "How far a replicate may move a submission", "DURATION"},
         {"window", 0, 0, G_OPTION_ARG_FILENAME, &self->window, "Each replicate is N jobs in a row, drawn by lot", "N"},
-        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &self->threads, "Runs at a time (default: one a core, or a rank)", "N"},
+        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &self->threads, "Runs at a time (default: one a core, or a rank)",
+         "N"},
         {0},
     };
     self->of_run = recipe_flags_new(FLAGS_OF_RUN);

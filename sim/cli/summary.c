@@ -2,6 +2,7 @@
 #include "analysis/causes_output.h"
 #include "analysis/json.h"
 #include "sim/cli/cli.h"
+#include "sim/cli/comparing.h"
 #include "sim/cli/replaying.h"
 #include "sim/replay/causes.h"
 
@@ -52,6 +53,8 @@ bool command_summary(int argc, char **argv, GError **error)
     grouping by = BY_PARTITION;
     if (!operands || (by_name && !grouping_parse(by_name, &by, error)))
         return false;
+    if (!by_name && !with_causes && is_sweep_file(operands[0]))
+        return comparing_put_out_file(&(comparing){.json = as_json, .is_brief = true}, operands[0], error);
     g_autoptr(result) run = read_result_to_replay(operands[0], plugin, error);
     causes found;
     if (!run || (with_causes && !causes_find(run, &found, NULL, error)))

@@ -142,7 +142,8 @@ static bool put_out(sweeping *self, GError **error)
     study_fill_conf_diffs(self->source);
     self->told.is_brief = self->path != NULL;
     self->told.is_quiet = self->part.count > 1 && !self->told.json;
-    g_autoptr(sweep_rows) rows = !self->path || sweep_file_write(plan, &shelf, self->path, error) ? gather(self, error) : NULL;
+    g_autoptr(sweep_rows) rows =
+        !self->path || sweep_file_write(plan, &shelf, self->path, error) ? gather(self, error) : NULL;
     if (!rows)
         return false;
     journal_remove(self->log);

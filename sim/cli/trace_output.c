@@ -1,8 +1,8 @@
 #include "sim/cli/trace_output.h"
 
 #include "models/base/staged_file.h"
-#include "sim/cli/values.h"
 #include "sim/cli/warnings.h"
+#include "sim/experiment/values.h"
 #include "workloads/trace_writer.h"
 
 #include <libdeflate.h>

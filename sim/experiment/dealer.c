@@ -36,7 +36,8 @@ static bool is_wanted(const dealer *self, int32_t number)
 dealer *dealer_new(const design *plan, journal *log, shard part, progress_report *progress, void *progress_context)
 {
     dealer *self = g_new(dealer, 1);
-    *self = (dealer){.plan = plan, .log = log, .part = part, .progress = progress, .progress_context = progress_context};
+    *self =
+        (dealer){.plan = plan, .log = log, .part = part, .progress = progress, .progress_context = progress_context};
     pthread_mutex_init(&self->lock, NULL);
     self->piles = g_new0(pile, (size_t)plan->replicates);
     for (int32_t number = 0; number < design_run_count(plan); number++) {

@@ -6,8 +6,8 @@
 
 capacity_effect capacity_effect_on(const measure *what)
 {
-    static const char *const lowered[] = {"jobs.rejected", "jobs.never_started", "unserved_cpu_hours", "preemptions",
-                                          "lost_cpu_hours", NULL};
+    static const char *const lowered[] = {"jobs.rejected", "jobs.never_started", "unserved_cpu_hours",
+                                          "preemptions",   "lost_cpu_hours",     NULL};
     static const char *const raised[] = {"cost", "kwh", "cost_per_useful_cpu_hour", "jobs.started", NULL};
     const metric_kind *kind = what->kind;
     if ((kind->unit != UNIT_COUNT && kind->unit != UNIT_AMOUNT) || g_strv_contains(lowered, kind->name))

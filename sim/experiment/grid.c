@@ -87,7 +87,8 @@ static bool read_braces(pattern *self, const char *line, const char *brace, piec
     g_autofree char *inside = g_strndup(brace + 1, strcspn(brace + 1, "}"));
     const bool is_linked = *inside == '@';
     const char *list = inside + (is_linked ? strcspn(inside, " ") : 0);
-    g_autofree char *name = is_linked ? g_strndup(inside + 1, (size_t)(list - inside - 1)) : name_from_context(line, brace);
+    g_autofree char *name =
+        is_linked ? g_strndup(inside + 1, (size_t)(list - inside - 1)) : name_from_context(line, brace);
     const guint known = is_linked ? find_axis(self, name) : self->axes->len;
     const axis *leader = known < self->axes->len && axis_at(self, known)->is_linked ? axis_at(self, known) : NULL;
 

@@ -1,8 +1,25 @@
 experiment_sources = files(
+  'choices.c',
+  'dealer.c',
+  'goal.c',
+  'grid.c',
+  'journal.c',
   'recipe.c',
+  'replicates.c',
+  'scenarios.c',
+  'search.c',
+  'search_output.c',
+  'study.c',
+  'study_inputs.c',
+  'terrain.c',
+  'threads.c',
+  'trial.c',
+  'values.c',
+  'variant.c',
+  'worker.c',
 )
 
-experiment_uses = [replay, policy, workloads, analysis, threads]
+experiment_uses = [replay, policy, workloads, analysis, threads, zlib]
 experiment = declare_dependency(
   link_with: static_library('experiment', experiment_sources, include_directories: root, dependencies: experiment_uses,
     c_args: strict, gnu_symbol_visibility: 'hidden'),

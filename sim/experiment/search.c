@@ -13,10 +13,10 @@ enum {
 /* What the trials say of a layout that has not been tried. */
 typedef struct prospect {
     bool is_tried;
-    bool is_doubtful;     /* it lies next to a narrow miss, or to a layout that met the goals */
-    bool should_miss;     /* by its size */
-    double unserved;      /* it should turn away at least so many jobs */
-    double least;         /* of its objective */
+    bool is_doubtful;      /* it lies next to a narrow miss, or to a layout that met the goals */
+    bool should_miss;      /* by its size */
+    double unserved;       /* it should turn away at least so many jobs */
+    double least;          /* of its objective */
     int32_t nearest_trial; /* in steps */
 } prospect;
 
@@ -98,7 +98,8 @@ static void learn_of(search *self, const trial *made, int32_t other)
     each->nearest_trial = MIN(each->nearest_trial, distance);
     if (made->failure)
         return;
-    each->is_doubtful |= distance == 1 && trial_miss(made, self->asked) < NARROW_MISS && !is_evasive(self, made->unserved);
+    each->is_doubtful |=
+        distance == 1 && trial_miss(made, self->asked) < NARROW_MISS && !is_evasive(self, made->unserved);
     for (guint i = 0; i < self->asked->goals->len; i++) {
         const goal *aim = quest_goal(self->asked, i);
         each->should_miss |= !goal_is_met(aim, made->values[i].mean) && misses_likewise(self, aim, other, made->layout);

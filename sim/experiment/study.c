@@ -84,7 +84,9 @@ static bool are_of_one_scenario(const design *plan, int32_t a, int32_t b)
  * share, such as a key, and is refused. Looking at a spread of them keeps that quick. */
 static bool check_scenario(const study *self, int32_t first, int32_t count, GError **error)
 {
-    enum { MOST_TRIED = 200 };
+    enum {
+        MOST_TRIED = 200
+    };
     const int32_t tried = MIN(count, MOST_TRIED);
     for (int32_t i = 0; i < tried; i++)
         if (is_valid(self, first + i * count / tried, NULL))
@@ -98,7 +100,8 @@ static bool check_choices_of_keys(const study *self, GError **error)
     const design *plan = self->design;
     for (guint axis = 0; axis < plan->axes->len; axis++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-        for (int32_t i = 0; g_str_has_prefix(plan->axes->pdata[axis], KEYLESS_AXIS) && i < design_layout_count(plan); i++)
+        for (int32_t i = 0; g_str_has_prefix(plan->axes->pdata[axis], KEYLESS_AXIS) && i < design_layout_count(plan);
+             i++)
             if (g_hash_table_add(seen, (char *)design_choice(plan, i, axis)) && !is_valid(self, i, error))
                 return false;
     }

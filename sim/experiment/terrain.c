@@ -64,7 +64,8 @@ static void number_steps(terrain *self, const design *plan, guint axis)
 /* An axis is one of size if a step along it alone changes what is installed. */
 static bool changes_size(const terrain *self, guint axis)
 {
-    g_autoptr(GHashTable) lines = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) lines =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (spot *each = self->spots; each < self->spots + self->spot_count; each++) {
         if (!each->sizes)
             continue;

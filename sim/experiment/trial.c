@@ -31,7 +31,8 @@ static void make_run(const batch *self, int32_t position)
 {
     outcome *into = &self->outcomes[position];
     g_autoptr(GError) error = NULL;
-    g_autoptr(result) run = study_run(self->asked->source, self->layout, self->first_replicate + position, NULL, &error);
+    g_autoptr(result) run =
+        study_run(self->asked->source, self->layout, self->first_replicate + position, NULL, &error);
     if (!run) {
         into->failure = g_strdup(error->message);
         return;

@@ -1,4 +1,6 @@
-#include "sim/cli/values.h"
+#include "sim/experiment/values.h"
+
+#include <string.h>
 
 bool option_integer(const char *option, const char *text, int64_t least, int64_t most, int64_t *value, GError **error)
 {
@@ -39,4 +41,37 @@ bool option_choice(const char *option, const char *text, const char *const *choi
     }
     g_autofree char *all = g_strjoinv(", ", (GStrv)choices);
     return fail_usage(error, "--%s takes one of %s, not '%s'", option, all, text);
+}
+
+bool option_policy(const char *option, const char *text, run_options *options, GError **error)
+{
+    static const char *const policies[] = {"slurm", "fcfs", "easy", "conservative", "replan", NULL};
+    if (!text)
+        return true;
+    int index = 0;
+    options->may_load_plugin = strchr(text, '/') || g_str_has_suffix(text, ".so");
+    if (!options->may_load_plugin && !option_choice(option, text, policies, &index, error))
+        return false;
+    options->policy = options->may_load_plugin ? text : policies[index];
+    return true;
+}
+
+bool option_unfit(const char *option, const char *text, run_options *options, GError **error)
+{
+    static const char *const rules[] = {
+        [UNFIT_REJECT] = "reject", [UNFIT_REROUTE] = "reroute", [UNFIT_CLAMP] = "clamp", [UNFIT_SPLIT] = "split", NULL};
+    int rule = (int)options->unfit;
+    const bool is_known = option_choice(option, text, rules, &rule, error);
+    options->unfit = (unfit_rule)rule;
+    return is_known;
+}
+
+bool option_estimates(const char *option, const char *text, shaping *how, GError **error)
+{
+    static const char *const sources[] = {
+        [ESTIMATES_RECORDED] = "recorded", [ESTIMATES_EXACT] = "exact", [ESTIMATES_TSAFRIR] = "tsafrir", NULL};
+    int source = (int)how->estimates;
+    const bool is_known = option_choice(option, text, sources, &source, error);
+    how->estimates = (estimate_source)source;
+    return is_known;
 }

@@ -2,7 +2,10 @@
  * leaves `*value` as it is. A bad value is a usage error that says what would do. */
 #pragma once
 
-#include "models/base/units.h"
+#include "models/cluster/result.h"
+#include "workloads/shaping.h"
+
+#define MAX_ARRIVAL_SCALE 1e6
 
 bool option_integer(const char *option, const char *text, int64_t least, int64_t most, int64_t *value, GError **error);
 bool option_number(const char *option, const char *text, double least, double most, double *value, GError **error);
@@ -10,3 +13,8 @@ bool option_duration(const char *option, const char *text, sim_time *value, GErr
 
 /* Gives the index among `choices`, which end with NULL. Letter case does not matter. */
 bool option_choice(const char *option, const char *text, const char *const *choices, int *value, GError **error);
+
+/* A plugin's path is borrowed. */
+bool option_policy(const char *option, const char *text, run_options *options, GError **error);
+bool option_unfit(const char *option, const char *text, run_options *options, GError **error);
+bool option_estimates(const char *option, const char *text, shaping *how, GError **error);
