@@ -26,6 +26,7 @@ models_sources = files(
   'conf/build_periods.c',
   'conf/build_qos.c',
   'conf/build_settings.c',
+  'conf/build_topology.c',
   'conf/document.c',
   'conf/edit_nodes.c',
   'conf/edit_pools.c',

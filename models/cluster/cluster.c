@@ -78,6 +78,8 @@ static void clear_cluster(void *box)
     }
     for (int32_t i = 0; i < self->outage_count; i++)
         bitset_free(self->outages[i].nodes);
+    for (int32_t i = 0; i < self->switch_count; i++)
+        bitset_free(self->switches[i].leaves);
     for (int32_t i = 0; i < self->gpu_type_count; i++)
         g_free(self->gpu_types[i]);
     g_free(self->name);
@@ -87,6 +89,7 @@ static void clear_cluster(void *box)
     g_free(self->qos);
     g_free(self->reservations);
     g_free(self->outages);
+    g_free(self->switches);
     account_tree_free(self->accounts);
     g_ptr_array_unref(self->routes);
     notes_free(self->notes);

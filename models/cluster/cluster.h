@@ -12,6 +12,8 @@ enum {
     MAX_POOLS = 1000,
     MAX_PARTITIONS = 1000,
     MAX_QOS = 1000,
+    MAX_SWITCHES = 10000,
+    MAX_SWITCH_LEVELS = 32,
 };
 
 typedef struct node {
@@ -21,7 +23,8 @@ typedef struct node {
     int8_t gpu_types[MAX_GPU_TYPES_PER_NODE]; /* into the cluster's gpu_types */
     int32_t cpus_per_core;                    /* 1 unless CPUs counts hardware threads */
     int64_t weight;
-    bool is_down; /* DOWN, DRAIN or FUTURE for the whole run */
+    int32_t leaf_switch; /* 0 if the cluster has no switches */
+    bool is_down;        /* DOWN, DRAIN or FUTURE for the whole run */
 } node;
 
 /* Nodes that are reported, priced and resized together. Nodes that no #SIM line names are pooled by their shape. */
@@ -35,6 +38,12 @@ typedef struct pool {
     sim_time mean_time_between_failures; /* per node; 0 is never */
     sim_time mean_time_to_repair;
 } pool;
+
+/* A switch of topology/tree. A job must lie under one. */
+typedef struct network_switch {
+    int32_t level;  /* 0 for a leaf, which the nodes hang from */
+    bitset *leaves; /* the switches at or below it that are leaves */
+} network_switch;
 
 typedef enum partition_state {
     PARTITION_UP,
@@ -130,12 +139,14 @@ typedef struct cluster {
     qos *qos; /* never empty: "normal" is added to a site that defines none */
     reservation *reservations;
     outage *outages;
+    network_switch *switches; /* in the order of topology.conf */
     int32_t node_count;
     int32_t pool_count;
     int32_t partition_count;
     int32_t qos_count;
     int32_t reservation_count;
     int32_t outage_count;
+    int32_t switch_count;
     int32_t default_partition;
     char *gpu_types[MAX_GPU_TYPES]; /* "" for GPUs declared with no type */
     int32_t gpu_type_count;

@@ -30,6 +30,7 @@ typedef struct job_defaults {
 
 typedef struct select_settings {
     bool whole_nodes;   /* select/linear */
+    bool is_cons_res;   /* select/cons_res, which differs from cons_tres under topology/tree */
     bool tracks_memory; /* CR_*Memory */
     bool whole_cores;   /* CR_Core* or CR_Socket*: the threads of a core go to one job */
     bool least_loaded;  /* CR_LLN */

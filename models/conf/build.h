@@ -6,6 +6,7 @@
 bool build_nodes(document *site, cluster *built, GError **error);
 bool build_pools(const document *site, cluster *built, GError **error);
 bool build_settings(const document *site, cluster *built, GError **error);
+bool build_topology(document *site, cluster *built, GError **error);
 bool build_qos(const document *site, cluster *built, GError **error);
 bool build_partitions(const document *site, cluster *built, GError **error);
 bool build_accounts(const document *site, cluster *built, GError **error);

@@ -3,6 +3,7 @@
 enum {
     FAIR_TREE_BY_DEFAULT_SINCE = 1905,
     SHARED_NODES_BY_DEFAULT_SINCE = 2311, /* and multifactor priority */
+    LAST_WITH_CONS_RES = 2302,
     REQUEUE_DELAY_SINCE = 2511,
     CREDENTIAL_LIFETIME = 120,
 };
@@ -57,6 +58,12 @@ preempt_mode preempt_mode_named(const conf_line *line, preempt_mode inherited)
     return conf_flag(words, "OFF") || conf_flag(words, "SUSPEND") ? PREEMPT_MODE_OFF : inherited;
 }
 
+static bool names_cons_res(const conf_line *line)
+{
+    const char *plugin = conf_text(line, "SelectType");
+    return plugin && conf_find_choice("select/cons_res", plugin) >= 0;
+}
+
 static select_settings read_select(const document *site, slurm_version version)
 {
     const conf_line *line = site->settings;
@@ -73,6 +80,7 @@ static select_settings read_select(const document *site, slurm_version version)
                       "CR_Memory on shared nodes (CPUs are counted too)");
     return (select_settings){
         .whole_nodes = !shares_nodes,
+        .is_cons_res = names_cons_res(line),
         .tracks_memory = memory || takes_default,
         .whole_cores = cores || takes_default,
         .least_loaded = conf_flag(words, "CR_LLN"),
@@ -260,11 +268,38 @@ static bool read_clock(const conf_line *line, settings *read, GError **error)
     return true;
 }
 
+static bool is_of_an_unknown_old_release(const conf_line *line)
+{
+    return names_cons_res(line) && !conf_find(line, "SlurmVersion");
+}
+
+/* Such a site may date from when classic fair share was the default. One that tunes it is taken to run it. */
+static void infer_classic_fair_share(const document *site, priority_settings *priority)
+{
+    const conf_line *line = site->settings;
+    if (!is_of_an_unknown_old_release(line) || priority->dampening == 1 || conf_find(line, "PriorityFlags"))
+        return;
+    priority->no_fair_tree = true;
+    document_note(site, NOTE_ASSUMED, &conf_find(line, "FairShareDampeningFactor")->place,
+                  "classic fair share, the default before 19.05, since Fair Tree has no use for "
+                  "FairShareDampeningFactor; set SlurmVersion if the site's release is later");
+}
+
+static slurm_version read_version(const document *site)
+{
+    const conf_line *line = site->settings;
+    if (!is_of_an_unknown_old_release(line))
+        return (slurm_version)conf_number(line, "SlurmVersion");
+    document_note(site, NOTE_ASSUMED, &conf_find(line, "SelectType")->place,
+                  "SlurmVersion=23.02, the last release that has select/cons_res");
+    return LAST_WITH_CONS_RES;
+}
+
 bool build_settings(const document *site, cluster *built, GError **error)
 {
     const conf_line *line = site->settings;
     const conf_line *scheduler = conf_entries(line, "SchedulerParameters");
-    const slurm_version version = (slurm_version)conf_number(line, "SlurmVersion");
+    const slurm_version version = read_version(site);
     settings *read = &built->settings;
 
     *read = (settings){
@@ -286,6 +321,7 @@ bool build_settings(const document *site, cluster *built, GError **error)
     read->preempt = read_preempt(site, scheduler);
     read->enforce = read_enforce(site);
     check_weights(site, &read->priority);
+    infer_classic_fair_share(site, &read->priority);
     return read_requeue_delay(line, read, error) && read_clock(line, read, error) &&
            read_tres_weights(site, built, conf_find(line, "PriorityWeightTRES"), &read->priority.weight_tres, error);
 }

@@ -9,9 +9,13 @@ enum {
 const char *file_role_name(file_role role)
 {
     static const char *const names_of[ROLE_NONE + 1] = {
-        [ROLE_CONF] = "slurm.conf",   [ROLE_RESERVATIONS] = "reservations.txt",
-        [ROLE_QOS] = "qos.txt",       [ROLE_ACCOUNTS] = "accounts.cfg",
-        [ROLE_EVENTS] = "events.txt", [ROLE_USAGE] = "usage.txt",
+        [ROLE_CONF] = "slurm.conf",
+        [ROLE_RESERVATIONS] = "reservations.txt",
+        [ROLE_QOS] = "qos.txt",
+        [ROLE_ACCOUNTS] = "accounts.cfg",
+        [ROLE_EVENTS] = "events.txt",
+        [ROLE_USAGE] = "usage.txt",
+        [ROLE_TOPOLOGY] = "topology.conf",
     };
     return names_of[role];
 }
@@ -70,6 +74,7 @@ static bool read_file(document *self, const site_file *file, file_role role, GEr
         return read_event_table(self, file, error);
     case ROLE_USAGE:
         return read_usage_table(self, file, error);
+    case ROLE_TOPOLOGY:
     case ROLE_NONE:
         break;
     }

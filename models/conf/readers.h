@@ -14,6 +14,7 @@ typedef enum file_role {
     ROLE_ACCOUNTS,      /* sacctmgr dump, or sacctmgr show assoc */
     ROLE_EVENTS,        /* sacctmgr show event */
     ROLE_USAGE,         /* sshare */
+    ROLE_TOPOLOGY,      /* topology.conf, which build_topology reads */
     ROLE_NONE,
 } file_role;
 

@@ -132,9 +132,10 @@ cluster *cluster_from_source(const site_source *source, GError **error)
     built->source = site_source_copy(source);
     note_unmodelled(site);
     if (!build_nodes(site, built, error) || !build_pools(site, built, error) || !build_settings(site, built, error) ||
-        !build_qos(site, built, error) || !build_partitions(site, built, error) ||
-        !build_accounts(site, built, error) || !build_reservations(site, built, error) ||
-        !build_outages(site, built, error) || !build_routes(site, built, error))
+        !build_topology(site, built, error) || !build_qos(site, built, error) ||
+        !build_partitions(site, built, error) || !build_accounts(site, built, error) ||
+        !build_reservations(site, built, error) || !build_outages(site, built, error) ||
+        !build_routes(site, built, error))
         return NULL;
     notes_merge(built->notes, site->notes);
     return g_steal_pointer(&built);

@@ -1,6 +1,7 @@
 #include "sim/engine/node_choice.h"
 
 #include "models/base/grow.h"
+#include "sim/engine/selection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,9 +21,8 @@ struct node_chooser {
     run *runs;
     uint32_t run_count;
     uint32_t run_capacity;
-    segment_list chosen;
+    selection picked;
     segment_list narrowed;
-    job_needs left; /* what the nodes chosen so far leave unmet */
 };
 
 node_chooser *node_chooser_new(void)
@@ -35,61 +35,9 @@ void node_chooser_free(node_chooser *self)
     if (!self)
         return;
     g_free(self->runs);
-    g_free(self->chosen.items);
+    g_free(self->picked.chosen.items);
     g_free(self->narrowed.items);
     g_free(self);
-}
-
-static bool wants_more(const job_needs *left)
-{
-    return left->max_nodes > 0 && (left->wanted_nodes > 0 || left->cpus > 0 || left->gpus > 0);
-}
-
-static bool is_met(const job_needs *left)
-{
-    return left->max_nodes >= 0 && left->min_nodes <= 0 && left->cpus <= 0 && left->gpus <= 0;
-}
-
-static int64_t nodes_for(int64_t amount, int32_t each)
-{
-    return amount <= 0 ? 0 : amount <= each ? 1 : (amount + each - 1) / each;
-}
-
-static void take(node_chooser *self, const segment *from, int32_t first_node, int32_t count)
-{
-    job_needs *left = &self->left;
-    segment_list_add(&self->chosen, &(segment){.first_node = first_node, .count = count, .each = from->each});
-    left->cpus -= (int64_t)count * from->each.cpus;
-    left->gpus -= (int64_t)count * from->each.gpus;
-    left->min_nodes -= count;
-    left->wanted_nodes -= count;
-    left->max_nodes -= count;
-}
-
-/* As many of the segment's nodes as are still wanted, from its first or from its last. */
-static void take_wanted(node_chooser *self, const segment *from, bool from_last)
-{
-    const job_needs *left = &self->left;
-    if (from->required || !wants_more(left))
-        return;
-    const int64_t for_cpus = nodes_for(left->cpus, from->each.cpus), for_gpus = nodes_for(left->gpus, from->each.gpus);
-    const int64_t wanted = MAX(MAX(for_cpus, for_gpus), left->wanted_nodes);
-    /* The last node that a job may take must finish it. */
-    const int32_t allowed = left->max_nodes - (for_cpus > left->max_nodes);
-    const int32_t count = (int32_t)MIN(wanted, MIN(from->count, allowed));
-    for (int32_t i = 1; from_last && i <= count; i++)
-        take(self, from, from->first_node + from->count - i, 1);
-    if (!from_last && count > 0)
-        take(self, from, from->first_node, count);
-}
-
-static void begin_choice(node_chooser *self, const segment_list *offers, const job_needs *needs)
-{
-    self->left = *needs;
-    self->chosen.count = 0;
-    for (const segment *each = offers->items; each < offers->items + offers->count; each++)
-        if (each->required)
-            take(self, each, each->first_node, 1);
 }
 
 static void find_runs(node_chooser *self, const segment_list *offers)
@@ -151,28 +99,28 @@ static void take_from_run(node_chooser *self, const segment_list *offers, const 
     while (source->has_required && !anchor->required)
         anchor++;
 
-    if (!source->has_required && self->left.wanted_nodes <= 1) {
-        const segment *single = best_single_node(first, end, &self->left);
+    if (!source->has_required && self->picked.left.wanted_nodes <= 1) {
+        const segment *single = best_single_node(first, end, &self->picked.left);
         if (single)
-            take_wanted(self, single, false);
+            selection_take_wanted(&self->picked, single, false);
     }
-    for (const segment *each = anchor; each < end && wants_more(&self->left); each++)
-        take_wanted(self, each, false);
+    for (const segment *each = anchor; each < end && selection_wants_more(&self->picked); each++)
+        selection_take_wanted(&self->picked, each, false);
     while (anchor > first)
-        take_wanted(self, --anchor, true);
+        selection_take_wanted(&self->picked, --anchor, true);
 }
 
 static bool take_best_runs(node_chooser *self, const segment_list *offers, const job_needs *needs, bool contiguous)
 {
-    begin_choice(self, offers, needs);
+    selection_begin(&self->picked, offers, needs);
     find_runs(self, offers);
-    const bool has_required = self->chosen.count > 0;
-    while (self->run_count > 0 && wants_more(&self->left)) {
+    const bool has_required = self->picked.chosen.count > 0;
+    while (self->run_count > 0 && selection_wants_more(&self->picked)) {
         run *best = NULL;
         for (run *each = self->runs; each < self->runs + self->run_count; each++) {
-            if (contiguous && (!suffices(each, &self->left) || each->has_required != has_required))
+            if (contiguous && (!suffices(each, &self->picked.left) || each->has_required != has_required))
                 continue;
-            if (!best || is_better(each, best, &self->left))
+            if (!best || is_better(each, best, &self->picked.left))
                 best = each;
         }
         if (best)
@@ -181,7 +129,7 @@ static bool take_best_runs(node_chooser *self, const segment_list *offers, const
             break;
         memmove(best, best + 1, (size_t)(self->runs + --self->run_count - best) * sizeof *best);
     }
-    return is_met(&self->left);
+    return selection_is_met(&self->picked);
 }
 
 /* Copies the offers but for the smallest. False if that would leave nothing to choose from. */
@@ -213,12 +161,12 @@ static int by_weight(const void *first, const void *second)
 static const segment_list *take_narrowed_by_weight(node_chooser *self, const job_needs *needs)
 {
     segment_list *offers = &self->narrowed;
-    begin_choice(self, offers, needs);
+    selection_begin(&self->picked, offers, needs);
     if (offers->count > 1)
         qsort(offers->items, offers->count, sizeof *offers->items, by_weight);
     for (uint32_t i = 0; i < offers->count; i++)
-        take_wanted(self, &offers->items[i], false);
-    return is_met(&self->left) ? &self->chosen : NULL;
+        selection_take_wanted(&self->picked, &offers->items[i], false);
+    return selection_is_met(&self->picked) ? &self->picked.chosen : NULL;
 }
 
 static void copy_offers(node_chooser *self, const segment_list *offers)
@@ -247,7 +195,7 @@ const segment_list *choose_by_runs(node_chooser *self, const segment_list *offer
             return contiguous ? NULL : choose_largest(self, offers, needs);
         remaining = &self->narrowed;
     }
-    return &self->chosen;
+    return &self->picked.chosen;
 }
 
 const segment_list *choose_by_weight(node_chooser *self, const segment_list *offers, const job_needs *needs)

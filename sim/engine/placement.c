@@ -2,6 +2,7 @@
 
 #include "models/base/grow.h"
 #include "sim/engine/node_choice.h"
+#include "sim/engine/switch_choice.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,7 @@ struct placer {
     bitset *alternative;
     segment_list offers;
     node_chooser *chooser;
+    switch_chooser *switches; /* NULL without topology/tree */
     node_span *spans;
     uint32_t span_count;
     uint32_t span_capacity;
@@ -30,7 +32,8 @@ struct placer {
 static bool are_alike(const node *a, const node *b)
 {
     return memcmp(&a->size, &b->size, sizeof a->size) == 0 && a->weight == b->weight && a->pool == b->pool &&
-           memcmp(a->gpu_types, b->gpu_types, sizeof a->gpu_types) == 0 && a->cpus_per_core == b->cpus_per_core;
+           a->leaf_switch == b->leaf_switch && memcmp(a->gpu_types, b->gpu_types, sizeof a->gpu_types) == 0 &&
+           a->cpus_per_core == b->cpus_per_core;
 }
 
 placer *placer_new(const cluster *site)
@@ -43,6 +46,7 @@ placer *placer_new(const cluster *site)
     self->usable_idle = bitset_new(site->node_count);
     self->alternative = bitset_new(site->node_count);
     self->chooser = node_chooser_new();
+    self->switches = switch_chooser_new(site);
     for (int32_t n = site->node_count - 1; n >= 0; n--) {
         const bool continues = n + 1 < site->node_count && are_alike(&site->nodes[n], &site->nodes[n + 1]);
         self->mixes_gpus |= node_share_gpus(&site->nodes[n].size) > site->nodes[n].size.gpus[0];
@@ -63,6 +67,7 @@ void placer_free(placer *self)
     bitset_free(self->alternative);
     g_free(self->offers.items);
     node_chooser_free(self->chooser);
+    switch_chooser_free(self->switches);
     g_free(self->spans);
     g_free(self);
 }
@@ -212,6 +217,7 @@ bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidat
 
 typedef enum strategy {
     BEST_RUNS,
+    BEST_SWITCHES,
     FIRST_FIT,
     LEAST_LOADED,
     LAST_NODE,
@@ -224,11 +230,12 @@ static strategy strategy_for(const cluster *site, const demand *wanted, const jo
         return BEST_RUNS;
     if (rules->least_loaded || site->partitions[wanted->partition].least_loaded)
         return LEAST_LOADED;
+    const strategy best_fit = site->switch_count ? BEST_SWITCHES : BEST_RUNS;
     if (needs->max_nodes > 1 || wanted->required)
-        return BEST_RUNS;
+        return best_fit;
     if (rules->pack_serial_at_end && wanted->least_cpus == 1)
         return LAST_NODE;
-    return site->settings.version >= FIRST_FIT_VERSION ? FIRST_FIT : BEST_RUNS;
+    return site->settings.version >= FIRST_FIT_VERSION ? FIRST_FIT : best_fit;
 }
 
 bool placer_takes_first_fit(const placer *self, const demand *wanted)
@@ -335,7 +342,8 @@ static bool place(placer *self, const demand *wanted, const bitset *candidates, 
     if (!tally_covers(&sum, &needs, wanted))
         return false;
 
-    const segment_list *chosen = rule == LEAST_LOADED
+    const segment_list *chosen = rule == BEST_SWITCHES ? choose_by_switches(self->switches, &self->offers, &needs)
+                                 : rule == LEAST_LOADED
                                      ? choose_by_weight(self->chooser, &self->offers, &needs)
                                      : choose_by_runs(self->chooser, &self->offers, &needs, wanted->contiguous);
     if (chosen)
