@@ -40,11 +40,12 @@ static sim_time deadline_of(const engine *self, const job_record *record)
 {
     const live_job *job = &record->job;
     const sim_time allowance = self->site->partitions[job->demand->partition].over_time_limit;
-    sim_time deadline = live_job_expected_end(job) + (self->slurm_timing && !record->is_split ? allowance : 0);
-    if (job->reservation >= 0)
-        deadline =
-            MIN(deadline, reservation_window(&self->site->reservations[job->reservation], self->epoch, job->start).end);
-    return deadline;
+    const sim_time deadline = live_job_expected_end(job) + (self->slurm_timing && !record->is_split ? allowance : 0);
+    if (job->reservation < 0)
+        return deadline;
+    /* Slurm's check spares a job in the very second in which its reservation ends. */
+    const time_window held = reservation_window(&self->site->reservations[job->reservation], self->epoch, job->start);
+    return MIN(deadline, held.end + self->slurm_timing);
 }
 
 static void schedule_end(engine *self, job_record *record, sim_time duration)

@@ -245,12 +245,13 @@ static sim_time try_entry(slow_pass *pass, const slow_entry *entry, int32_t limi
             const slow_outcome outcome = slow_make_room(self, entry, candidates, nodes);
             if (outcome == SLOW_FITS) {
                 slow_start(self, entry,
-                           entry->job->time_min ? stretched_limit(pass, entry, least, nodes)
-                                                : entry->option->time_limit,
+                           entry->job->time_min && self->rules->version >= 2302
+                               ? stretched_limit(pass, entry, least, nodes)
+                               : least,
                            nodes, STARTED_BY_BACKFILL);
                 pass->starts++;
             }
-            return outcome == SLOW_PREEMPTS ? start : SIM_NEVER;
+            return outcome == SLOW_PREEMPTS ? trial(pass, entry, candidates, t, nodes) : SIM_NEVER;
         }
         if (start == SIM_NEVER || start > boundary) {
             t = boundary;

@@ -49,14 +49,15 @@ static void promise(backfill *self, time_window when, const placement *nodes)
     prospects_nodes_taken(self->prospects, when.start);
 }
 
-static start_result start_now(backfill *self, const queue_entry *entry, slot *found)
+static start_result start_now(backfill *self, const queue_entry *entry, const slot *found)
 {
     scheduler *shared = self->shared;
     job_option option = *entry->option;
-    const start_result outcome = scheduler_find_nodes(shared, entry, &option, found->candidates, &found->nodes);
+    placement nodes;
+    const start_result outcome = scheduler_find_nodes(shared, entry, &option, found->candidates, &nodes);
     if (outcome == START_DONE && entry->job->time_min)
-        option.time_limit = slot_search_longest_limit(self->search, entry, &found->nodes);
-    scheduler_carry_out(shared, entry, &option, outcome, &found->nodes, STARTED_BY_BACKFILL);
+        option.time_limit = slot_search_longest_limit(self->search, entry, &nodes);
+    scheduler_carry_out(shared, entry, &option, outcome, &nodes, STARTED_BY_BACKFILL);
     if (outcome == START_DONE) {
         self->starts++;
         prospects_nodes_taken(self->prospects, engine_now(shared->state));
@@ -87,7 +88,8 @@ static void examine(backfill *self, const queue_entry *entry)
     if (!precedents_recall(self->precedents, entry, &found))
         found = slot_search_find(self->search, entry);
     self->tested += found.was_tested;
-    /* A job that preempts starts in a later pass, and until then holds its nodes by a promise like any other. */
+    /* A job that preempts starts in a later pass, and until then is promised the nodes of its trial, which need not be
+     * those of its victims. */
     const bool still_waits = found.start != engine_now(state) || start_now(self, entry, &found) == START_PREEMPTING;
     if (!entry->job)
         return;

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    FAILURES_BEFORE_SKIPPING = 2, /* most searches end sooner than skipping would pay */
+    RAISES_TIME_MIN_VERSION = 2302, /* as the manual has it; 22.05 was recorded leaving the limit at its least */
+    FAILURES_BEFORE_SKIPPING = 2,   /* most searches end sooner than skipping would pay */
 };
 
 /* What one search has shown for the rest of the pass. Promises and starts only take nodes away, so a later entry with
@@ -310,6 +311,8 @@ int32_t slot_search_longest_limit(slot_search *self, const queue_entry *entry, c
     const sim_time now = engine_now(self->shared->state);
     const sim_time free_for = plan_first_conflict(self->promises, (time_window){now, SIM_NEVER}, nodes) - now;
     const int32_t least = least_time_limit(&entry->stream->kind);
+    if (self->shared->site->settings.version < RAISES_TIME_MIN_VERSION)
+        return least;
     int32_t longest = entry->option->time_limit;
     if (free_for < longest)
         longest = MAX(least, (int32_t)(free_for - free_for % MINUTE));
