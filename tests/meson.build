@@ -7,6 +7,7 @@ support_sources = files(
   'support/fates.c',
   'support/random_site.c',
   'support/schedules.c',
+  'support/recordings.c',
   'support/results.c',
   'support/sites.c',
   'support/support.c',
