@@ -23,6 +23,7 @@ void route_free(route *self)
     g_strfreev(self->swf_queues);
     g_strfreev(self->swf_partitions);
     g_strfreev(self->parallel_environments);
+    g_strfreev(self->named_partitions);
     g_free(self);
 }
 
@@ -70,6 +71,7 @@ bool route_suits_request(const route *self, const request *asked, const names *w
 {
     return granted(self->from_swf, asked->flags & REQUEST_FROM_SWF) && granted(self->asks_for_gpus, asked->gpus > 0) &&
            within(self->cpus, request_cpus(asked)) && within(self->mem_per_cpu, memory_per_cpu(asked)) &&
+           listed(self->named_partitions, words, asked->partitions) &&
            listed(self->swf_queues, words, asked->swf_queue) &&
            listed(self->swf_partitions, words, asked->swf_partition) &&
            listed(self->parallel_environments, words, asked->parallel_environment);

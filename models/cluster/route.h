@@ -36,6 +36,7 @@ typedef struct route {
     GStrv swf_queues;
     GStrv swf_partitions;
     GStrv parallel_environments;
+    GStrv named_partitions; /* if set, the rule is for jobs that name one of these, and moves them */
     route_wish from_swf;
     route_wish asks_for_gpus;
     double share; /* of the jobs that meet the other conditions */

@@ -25,6 +25,7 @@ static bool read_conditions(const conf_line *line, route *rule, GError **error)
     rule->swf_queues = conf_words(line, "SWFQueue");
     rule->swf_partitions = conf_words(line, "SWFPartition");
     rule->parallel_environments = conf_words(line, "ParallelEnvironment");
+    rule->named_partitions = conf_words(line, "FromPartition");
     rule->from_swf = read_wish(line, "FromSWF");
     rule->asks_for_gpus = read_wish(line, "AsksForGPUs");
     rule->share = conf_real(line, "Share");

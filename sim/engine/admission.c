@@ -28,14 +28,14 @@ typedef struct applicant {
     int32_t run_time;
 } applicant;
 
-/* A job that names its partition is routed only for the placement of its parallel environment. */
+/* A job that names its partition is routed only by a rule for that partition, or for its parallel environment. */
 static uint64_t routes_for(const result *run, const request *asked)
 {
     const GPtrArray *routes = run->cluster->routes;
     uint64_t suitable = 0;
     for (guint i = 0; i < routes->len; i++) {
         const route *rule = g_ptr_array_index(routes, i);
-        if ((asked->partitions == NO_NAME || rule->parallel_environments) &&
+        if ((asked->partitions == NO_NAME || rule->parallel_environments || rule->named_partitions) &&
             route_suits_request(rule, asked, run->workload->names))
             suitable |= UINT64_C(1) << i;
     }

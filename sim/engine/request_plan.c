@@ -148,6 +148,8 @@ static void follow_route(const result *run, request *asked, request_plan *self)
         return;
     route_reshape(rule, asked);
     self->qos = rule->qos;
+    if (rule->named_partitions)
+        asked->partitions = NO_NAME;
     if (asked->partitions == NO_NAME)
         self->first_partition = rule->partition;
 }

@@ -1,4 +1,5 @@
 suite_sources = files(
+  'test_estimates.c',
   'test_charts.c',
   'test_core_map.c',
   'test_exports.c',

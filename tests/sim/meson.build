@@ -1,4 +1,5 @@
 suite_sources = files(
+  'test_grid.c',
   'test_admission.c',
   'test_presets.c',
   'test_routing.c',
