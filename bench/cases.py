@@ -88,6 +88,13 @@ def report_on(case: str) -> Callable[[Workbench, str], Measurement]:
     return measure
 
 
+def sweep(jobs: int, replicates: int, threads: int) -> Callable[[Workbench, str], Measurement]:
+    """Ten sizes of a small site."""
+    site = ROOT / "docs/studies/small.conf"
+    options = ["--vary", "Pool=cpu Count={15..24}", f"--jobs={jobs}", f"--replicates={replicates}", f"--threads={threads}"]
+    return lambda bench, name: bench.sweep(name, "--cluster", site, *options)
+
+
 def load_sacct(rows: int) -> Callable[[Workbench, str], Measurement]:
     return lambda bench, _: bench.time("check", "--cluster", "campus", "--trace", bench.sacct_dump(rows))
 
@@ -139,6 +146,21 @@ CASES = {
             time_beside("repeat-5", 12),
             Target("bytes a job", lambda runs, name: runs[name].peak_bytes / runs[name].jobs, most=250),
         ),
+    ),
+    "sweep-100": Case("a sweep of 100 runs on one thread", sweep(1000, 10, threads=1)),
+    "sweep-threads": Case(
+        "that sweep on two threads",
+        sweep(1000, 10, threads=2),
+        (
+            Target(
+                "x as fast as sweep-100",
+                lambda runs, name: runs["sweep-100"].wall_seconds / runs[name].wall_seconds,
+                least=1.7,
+            ),
+        ),
+    ),
+    "sweep-1000": Case(
+        "a sweep of 1,000 runs on one thread", sweep(1000, 100, threads=1), (memory_beside("sweep-100", 1.1),)
     ),
     "sacct-100k": Case("reading 100,000 sacct rows", load_sacct(100_000)),
     "sacct-million": Case(

@@ -71,6 +71,14 @@ class Workbench:
     def simulate(self, name: str, *options: str | Path) -> Measurement:
         return self.time("run", *options, "--timings", "-o", self.result(name))
 
+    def sweep(self, name: str, *options: str | Path) -> Measurement:
+        """Threads save wall time, not CPU time, so of three tries the one of least wall time is kept."""
+        command: list[str | Path] = [self.program, "sweep", *options, "-o", self.result(name)]
+        tries = [run(command, self.scratch / "output") for _ in range(3)]
+        with self.exported(name).open(newline="") as file:
+            jobs = sum(int(row["jobs.measured"]) for row in csv.DictReader(file))
+        return replace(min(tries, key=lambda each: each.wall_seconds), jobs=jobs)
+
     def report_page(self, name: str) -> Path:
         return self.scratch / f"{name}.html"
 

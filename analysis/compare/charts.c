@@ -220,6 +220,8 @@ static void draw_curves(const comparison *self, guint across, guint down, page *
         g_autofree char *name = g_strconcat(plan->axes->pdata[down], "=", part.rows->pdata[row], NULL);
         points_draw(&levels, drawing,
                     (chart_series){.name = across == down ? NULL : name, .color = chart_color_at((int32_t)curve)});
+        if (curves == 1)
+            points_draw(&levels, drawing, (chart_series){.mark = MARK_POINTS, .color = chart_color_at(0)});
     }
     const bool has_bands = plan->replicates > 1 && curves <= 3;
     if (has_bands || part.held)
@@ -311,23 +313,30 @@ void draw_cost_against_focus(const comparison *self, page *html)
     g_auto(points) unbeaten = points_new();
     g_auto(points) beaten = points_new();
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) beaten_labels = g_ptr_array_new_with_free_func(g_free);
     const bool has_room = design_layout_count(self->design) <= MOST_LABELLED;
     for (int32_t i = 0; i < design_layout_count(self->design); i++) {
         estimate level = comparison_level(self, i, &self->focus);
         level.margin = has_room ? level.margin : NAN;
         points_add(is_unbeaten[i] ? &unbeaten : &beaten, comparison_level(self, i, &cost).mean, level, 0);
-        if (is_unbeaten[i])
-            g_ptr_array_add(labels,
-                            has_room ? g_strdup(design_layout(self->design, i)->name) : g_strdup_printf("#%d", i + 1));
+        g_ptr_array_add(is_unbeaten[i] ? labels : beaten_labels,
+                        is_unbeaten[i] || has_room ? g_strdup_printf("#%d", i + 1) : NULL);
     }
-    g_autofree char *title = g_strdup_printf("%s against %s", measure_label(&self->focus), measure_label(&cost));
+    g_autofree char *title =
+        g_strdup_printf("%s against %s", measure_label(&self->focus), cost.is_of_row ? "CPUs" : "cost");
     chart *drawing = chart_new_plot(title, axis_for(&cost, RANGE_AROUND), axis_for(&self->focus, RANGE_FROM_ZERO));
-    points_draw(&beaten, drawing, (chart_series){.name = "Beaten", .mark = MARK_POINTS, .color = COLOR_GREY});
+    points_draw(&beaten, drawing,
+                (chart_series){.name = "Beaten",
+                               .mark = MARK_POINTS,
+                               .color = COLOR_GREY,
+                               .labels = (const char *const *)beaten_labels->pdata});
     points_draw(&unbeaten, drawing,
                 (chart_series){.name = "Nothing beats it",
                                .mark = MARK_POINTS,
                                .color = COLOR_BLUE,
                                .labels = (const char *const *)labels->pdata});
-    chart_set_note(drawing, "A layout is beaten if another does better on both and starts as many jobs.");
+    chart_set_note(
+        drawing,
+        "Numbers are those of the tables. A layout is beaten if another does better on both and starts as many jobs.");
     page_add_chart(html, drawing);
 }

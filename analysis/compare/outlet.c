@@ -9,7 +9,7 @@ enum {
 #define FORMATTED(text, format)                                                                                        \
     va_list arguments;                                                                                                 \
     va_start(arguments, format);                                                                                       \
-    g_autofree char *(text) = g_strdup_vprintf(format, arguments);                                                 \
+    g_autofree char *(text) = g_strdup_vprintf(format, arguments);                                                     \
     va_end(arguments)
 
 static void append_line(GString *out, const char *indent, const char *line, size_t length)

@@ -113,24 +113,26 @@ static void tell_levels(const comparison *self, outlet *out)
             count++;
         }
     }
-    outlet_heading(out, "Each layout, over all the jobs that it started");
+    outlet_heading(out, "Each layout");
+    outlet_paragraph(out, "Over all the jobs that it started. Bounded slowdown has a threshold of %d s.",
+                     SLOWDOWN_THRESHOLD);
     outlet_begin_table(out, headings);
     for (int32_t i = 0; i < design_layout_count(self->design); i++) {
         tell_layout_cells(self, i, out);
         for (size_t column = 0; column < count; column++) {
             estimate level = comparison_level(self, i, &shown[column]);
-            level.margin = column <= ALWAYS_SHOWN ? level.margin : NAN;
+            level.margin = column == 0 || shown[column].kind->unit == UNIT_RATIO ? level.margin : NAN;
             outlet_cell(out, estimate_text(level, shown[column].kind->unit).text);
         }
     }
     outlet_end_table(out);
-    outlet_paragraph(out, "Bounded slowdown has a threshold of %d s.", SLOWDOWN_THRESHOLD);
 }
 
 static void tell_changes(const comparison *self, outlet *out)
 {
     const bool has_intervals = self->design->replicates > 1;
-    outlet_heading(out, "Mean wait against the baseline, over the jobs that both started");
+    outlet_heading(out, "Mean wait against the baseline");
+    outlet_paragraph(out, "Over the jobs that both started.");
     if (out->html)
         draw_layout_changes(self, out->html);
     outlet_begin_table(out, (const char *[]){"#", "<Layout", "Jobs", "Before", "After", "Change",
@@ -190,7 +192,9 @@ static void tell_unbeaten(const comparison *self, outlet *out)
     g_autoptr(GString) numbers = g_string_new(NULL);
     for (int32_t i = 0; i < design_layout_count(self->design); i++)
         if (is_unbeaten[i])
-            g_string_append_printf(numbers, "%s%d", numbers->len ? ", " : "", i + 1);
+            g_string_append_printf(numbers, "%s#%d", numbers->len ? ", " : "", i + 1);
+    if (out->html)
+        outlet_heading(out, "What it costs");
     outlet_paragraph(out, "Layouts that nothing beats on both %s and %s: %s.", cost.name, self->focus.name,
                      numbers->str);
     if (out->html)

@@ -215,7 +215,7 @@ static int32_t begin_search(search *self)
     return largest;
 }
 
-static void conclude(const search *self, search_result *found)
+static void conclude(const search *self, int32_t most_runs, search_result *found)
 {
     const int32_t replicates = self->asked->source->design->replicates;
     g_autoptr(GArray) open = find_open(self, 1, false);
@@ -233,7 +233,7 @@ static void conclude(const search *self, search_result *found)
             continue;
         finalist *each = &found->finalists[found->finalist_count++];
         each->searched = made;
-        if (needs_confirming) {
+        if (needs_confirming && found->runs + found->fresh_replicates <= most_runs) {
             each->fresh = trial_run(self->asked, made->layout, replicates, found->fresh_replicates);
             each->is_confirmed = trial_miss(each->fresh, self->asked) == 0;
             found->runs += found->fresh_replicates;
@@ -279,7 +279,8 @@ search_result *search_run(const quest *asked, const terrain *land, progress_repo
     }
     if (!check_groups(found->trials, error))
         return NULL;
-    conclude(&self, found);
+    const int32_t confirmable = limit > LEAST_TRIALS ? 2 : SEARCH_FINALISTS;
+    conclude(&self, limit * plan->replicates + confirmable * found->fresh_replicates, found);
     return g_steal_pointer(&found);
 }
 

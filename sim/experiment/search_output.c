@@ -65,7 +65,7 @@ static void tell_confirmation(const search_result *found, const quest *asked, ou
             return;
         }
     }
-    outlet_paragraph(out, "No runner-up holds either; search again with more --replicates.");
+    outlet_paragraph(out, "Nor was a runner-up confirmed; search again with more --replicates.");
 }
 
 static void tell_effort(const search_result *found, const quest *asked, outlet *out)

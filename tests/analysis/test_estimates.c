@@ -23,7 +23,9 @@ Test(estimates, an_interval_worked_out_on_paper)
 
 Test(estimates, intervals_cover_a_known_difference_95_times_in_100)
 {
-    enum { TRIALS = 4000 };
+    enum {
+        TRIALS = 4000
+    };
     static const int sizes[] = {2, 5, 20};
     g_autoptr(gsl_rng) random = draw_stream_new(1);
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {

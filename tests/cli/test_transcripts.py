@@ -19,6 +19,8 @@ PAGES = [
     ROOT / "docs/workloads.md",
     ROOT / "docs/explain.md",
     ROOT / "docs/report.md",
+    ROOT / "docs/studies.md",
+    ROOT / "docs/what-if.md",
     *sorted(LESSONS.glob("*.md")),
 ]
 

@@ -176,6 +176,12 @@ class Comparisons(Desk):
         )
         self.assertEqual(self.figures("compare easy.h5 easy.h5 --first-difference"), {"same": True})
 
+    def test_a_rule_moves_jobs_from_the_partition_that_they_name_to_a_new_one(self):
+        (self.folder / "jobs.txt").write_text("0 60 ann -p main -t 5\n0 60 ann -p main -t 500\n0 60 ann -p gpu -t 5\n")
+        added = "--set 'PartitionName=short Nodes=cpu01' --set 'Route=r FromPartition=main MaxTime=60 Partition=short'"
+        self.call(f"run {SMALL} --trace jobs.txt {added} -o moved.h5")
+        self.assertEqual([row["partition"] for row in self.rows("moved.h5")], ["short", "main", "gpu"])
+
     def test_a_layout_shows_no_difference_from_itself(self):
         told = self.call(f"sweep {SMALL} --jobs 200 --vary 'Pool=cpu Count={{16,16}}' --replicates 4").stdout
         self.assertIn("no clear difference", told)
@@ -217,7 +223,7 @@ class Plans(Desk):
         for objective, goals in [
             ("cost", {"wait.mean": 1200}),
             ("cost", {"gpu.wait.p95": 1800, "main.wait.p95": 7200}),
-            ("price_per_hour", {"wait.p95": 600}),
+            ("price_per_hour", {"wait.p95": 3600}),
         ]:
             with self.subTest(goals):
                 fit = [name for name in runs if all(mean(name, goal) < bound for goal, bound in goals.items())]
