@@ -65,6 +65,8 @@ def page(program: str, manual: str) -> Iterator[str]:
     yield from (".SH EXAMPLES", *verbatim(parts["Examples"]), ".SH COMMANDS")
     for command, _ in commands:
         yield from command_section(program, command)
+    yield from (".SH MPI", ".B " + escaped("mpirun -n N qwhatif-mpi sweep"), "takes the options of", ".B qwhatif sweep")
+    yield "and writes the same file."
     yield from (".SH EXIT STATUS", "0 when done, 1 for bad input or a failed check, and 2 for bad usage.")
     yield from (".SH SEE ALSO", "The manual, the lessons and the examples are in", ".IR " + escaped(manual) + " .")
 
