@@ -7,3 +7,5 @@ man_page = custom_target(output: 'qwhatif.1',
   install: true, install_dir: get_option('mandir') / 'man1')
 
 install_data('completion.bash', rename: 'qwhatif', install_dir: get_option('datadir') / 'bash-completion/completions')
+
+alias_target('installed', programs, libqwhatif, man_page)
