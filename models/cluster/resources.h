@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 enum {
     MAX_GPU_TYPES = 27,         /* in one cluster */
@@ -25,8 +26,12 @@ static inline void node_share_add(node_share *sum, const node_share *more)
 {
     sum->cpus += more->cpus;
     sum->mem_mib += more->mem_mib;
-    for (int32_t slot = 0; slot < MAX_GPU_TYPES_PER_NODE; slot++)
-        sum->gpus[slot] += more->gpus[slot];
+    /* No count passes 255, so all four are added at once. */
+    uint32_t gpus, more_gpus;
+    memcpy(&gpus, sum->gpus, sizeof gpus);
+    memcpy(&more_gpus, more->gpus, sizeof more_gpus);
+    gpus += more_gpus;
+    memcpy(sum->gpus, &gpus, sizeof gpus);
 }
 
 /* Neighbouring nodes on each of which a job holds the same share. */

@@ -82,7 +82,7 @@ typedef struct survey {
     const placer *owner;
     const demand *wanted;
     const vacancy *available;
-    bool takes_any_cpus; /* so that a node with memory to spare offers all that it has free */
+    bool takes_any_cpus; /* so that a node offers every free CPU for which it has the memory */
     int32_t mem_per_cpu;
     int32_t next_node;
     int32_t idle_shape_end; /* the shape for which idle_offer holds */
@@ -103,20 +103,25 @@ static survey survey_begin(placer *self, const demand *wanted, const bitset *can
         .owner = self,
         .wanted = wanted,
         .available = available,
-        .takes_any_cpus = !self->has_threads && demand_takes_any_cpus(wanted) &&
+        .takes_any_cpus = !self->has_threads && !available->partition_cpus && demand_takes_any_cpus(wanted) &&
                           (!counts_memory || wanted->memory.basis == MEMORY_PER_CPU),
         .mem_per_cpu = counts_memory ? wanted->memory.mib : 0,
     };
 }
 
-static inline offer offer_of(const survey *walk, int32_t n)
+static offer offer_of(const survey *walk, int32_t n)
 {
     const node_share share = vacancy_of_node(walk->available, walk->wanted->partition, n);
-    if (walk->takes_any_cpus && (int64_t)share.cpus * walk->mem_per_cpu <= share.mem_mib)
-        return (offer){share.cpus, 0};
-    if (share.cpus < walk->wanted->cpus_per_task)
-        return (offer){0};
     return node_offer(walk->owner->site, walk->wanted, n, &share);
+}
+
+static inline offer offer_of_partial(const survey *walk, int32_t n)
+{
+    const node_share *share = &walk->available->share[n];
+    if (!walk->takes_any_cpus)
+        return share->cpus < walk->wanted->cpus_per_task ? (offer){0} : offer_of(walk, n);
+    const bool has_memory = (int64_t)share->cpus * walk->mem_per_cpu <= share->mem_mib;
+    return (offer){has_memory ? share->cpus : share->mem_mib / walk->mem_per_cpu, 0};
 }
 
 __attribute__((always_inline)) static inline bool survey_next(survey *walk, segment *found)
@@ -137,7 +142,7 @@ __attribute__((always_inline)) static inline bool survey_next(survey *walk, segm
             if (named >= 0)
                 end = MIN(end, MAX(named, n + 1));
         } else {
-            each = offer_of(walk, n);
+            each = offer_of_partial(walk, n);
         }
         walk->next_node = end;
         if (each.cpus > 0) {
@@ -205,14 +210,22 @@ bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidat
     const job_needs needs = demand_needs(wanted);
     survey walk = survey_begin(self, wanted, candidates, available ? available : self->all_idle);
     tally sum = {0};
-    if (!wanted->required) {
-        sum = tally_as_idle(self, wanted, self->usable_idle);
-        bitset_subtract(self->usable, self->usable_idle);
+    if (wanted->required) {
+        for (segment each; survey_next(&walk, &each);)
+            tally_add(&sum, &each);
+        return tally_covers(&sum, &needs, wanted);
     }
-    for (segment each; !tally_covers(&sum, &needs, wanted); tally_add(&sum, &each))
-        if (!survey_next(&walk, &each))
-            return false;
-    return true;
+    sum = tally_as_idle(self, wanted, self->usable_idle);
+    for (int32_t w = 0; w < candidates->word_count; w++) {
+        uint64_t partial = self->usable->words[w] & ~self->usable_idle->words[w];
+        if (partial && tally_covers(&sum, &needs, wanted))
+            return true;
+        for (; partial; partial &= partial - 1) {
+            const offer each = offer_of_partial(&walk, w * 64 + __builtin_ctzll(partial));
+            tally_add(&sum, &(segment){.count = each.cpus > 0, .each = each});
+        }
+    }
+    return tally_covers(&sum, &needs, wanted);
 }
 
 typedef enum strategy {

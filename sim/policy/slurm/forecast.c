@@ -7,6 +7,7 @@ enum {
     RELEASES_DUE_JOBS_VERSION = 2411, /* from here on, a trial at a later time begins with the jobs due by then gone */
     LAST_IN_THE_WAY_VERSION = 2505,   /* from here on, the start is the end of the last job in the way */
     FEW_NODES = 16,
+    HINTS = 1024,
 };
 
 struct forecast {
@@ -16,6 +17,7 @@ struct forecast {
     node_span chosen;
     sim_time *batch_ends;
     uint32_t batch_capacity;
+    uint32_t likely_batch[HINTS]; /* where the last search for such a job ended, which is where the next looks first */
 };
 
 typedef struct trial {
@@ -26,6 +28,7 @@ typedef struct trial {
     const ready_times *ready; /* NULL unless the job is for one node */
     sim_time due;             /* the jobs that end by then are gone from the beginning */
     sim_time last_end;        /* of all running jobs */
+    uint32_t *hint;
     uint32_t batch_count;
     sim_time span; /* of the next batch */
 } trial;
@@ -188,12 +191,14 @@ static int64_t first_hopeful_batch(trial *self, sim_time of_interest)
     }
     add_batches_until(self, of_interest);
     uint32_t low = 0, high = self->batch_count;
-    while (low < high) {
-        if (might_fit(self, self->owner->batch_ends[(low + high) / 2]))
-            high = (low + high) / 2;
+    for (uint32_t probes = 0, guess = *self->hint; low < high; probes++) {
+        const uint32_t probe = probes < 2 ? CLAMP(guess, low, high - 1) : (low + high) / 2;
+        if (might_fit(self, self->owner->batch_ends[probe]))
+            high = probe;
         else
-            low = (low + high) / 2 + 1;
+            low = probe + 1;
     }
+    *self->hint = low;
     return low < self->batch_count ? (int64_t)low : -1;
 }
 
@@ -241,13 +246,17 @@ sim_time forecast_start(forecast *self, const preemptor *job, const bitset *cand
         .candidates = candidates,
         .due = is_later ? from : AS_THINGS_STAND,
         .last_end = end_order_latest(views_end_order(self->shared->running)),
+        .hint = &self->likely_batch[(2 * job->wanted->index + is_later) % HINTS],
         .span = FIRST_BATCH_SPAN,
     };
     look_through(&test, views_exact(self->shared->running, job));
-    if (fits_at_once(&test, nodes))
+    /* A job that is expected to wait is first tried on the batches: if the first is too early, so is the present. */
+    const bool looks_ahead = !test.ready && *test.hint > 0;
+    int64_t batch = looks_ahead ? first_hopeful_batch(&test, of_interest) : 0;
+    if ((batch == 0 || test.batch_count == 0) && fits_at_once(&test, nodes))
         return from;
 
-    for (int64_t batch = first_hopeful_batch(&test, of_interest);
+    for (batch = looks_ahead ? batch : first_hopeful_batch(&test, of_interest);
          batch >= 0 && (batch < test.batch_count || add_batch(&test)); batch++) {
         if (choose_preferring_busy(&test, self->batch_ends[batch], nodes)) {
             const sim_time start = start_after_batch(&test, self->batch_ends[batch], nodes);

@@ -6,6 +6,10 @@
 #include "sim/policy/slurm/main_pass.h"
 #include "sim/policy/slurm/pass_timers.h"
 
+enum {
+    HALF_LIVES_TO_VANISH = 30,
+};
+
 typedef struct slurm {
     scheduler shared;
     ranking *ranks;
@@ -160,14 +164,22 @@ static bool schedule(void *state, G_GNUC_UNUSED GError **error)
     return true;
 }
 
+/* For how long after the last job usage may still fall far enough to ease a limit. */
+static sim_time usage_lingers(const slurm *self)
+{
+    const priority_settings *rules = &self->shared.site->settings.priority;
+    if (!engine_limits_follow_usage(self->shared.state))
+        return 0;
+    return rules->reset != RESET_NONE ? SIM_NEVER : HALF_LIVES_TO_VANISH * rules->half_life;
+}
+
 /* On an idle machine with nothing to come, jobs that a round of both passes did not start never will. */
 static bool has_given_up(const slurm *self)
 {
-    const engine *state = self->shared.state;
     const settings *rules = &self->shared.site->settings;
     const sim_time round = MAX(rules->main_pass.interval, rules->backfill.interval) + rules->priority.calc_period;
-    return engine_is_drained(state) && !engine_limits_follow_usage(state) &&
-           now_of(self) > MAX(self->last_change, self->youngest_may_reserve) + round;
+    return engine_is_drained(self->shared.state) &&
+           now_of(self) > MAX(self->last_change + usage_lingers(self), self->youngest_may_reserve) + round;
 }
 
 static sim_time next_wakeup(void *state)
