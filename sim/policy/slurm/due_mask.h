@@ -1,22 +1,19 @@
-/* Compares 64 times at once. The vector form is chosen at run time, so that one binary runs on any machine. */
+/* Compares the times of many nodes at once. The vector form is chosen at run time, so that one binary runs on any
+ * machine. Times are held as 32-bit offsets, which doubles what one instruction compares. */
 #pragma once
 
 #include "models/base/units.h"
 
-/* Bit i of the answer is set if times[i] <= due. */
-typedef uint64_t due_mask_function(const sim_time *times, sim_time due);
+/* For each of `word_count` words of 64 times: due[w] gets the bits of among[w] whose time is at most `limit`.
+ * `due` may be `among`. */
+typedef void due_mask_function(const int32_t *times, int32_t limit, const uint64_t *among, uint64_t *due,
+                               int32_t word_count);
 
 due_mask_function due_mask_portable;
 due_mask_function *due_mask_fastest(void);
 
-/* Those of `among` that are due. One or two are quicker to ask than all. */
-static inline uint64_t due_among(due_mask_function *due_mask, const sim_time *times, uint64_t among, sim_time due)
+/* Times more than 68 years from the base are all alike. */
+static inline int32_t time_offset(sim_time time, sim_time base)
 {
-    if (!among)
-        return 0;
-    const uint64_t rest = among & (among - 1);
-    if (rest & (rest - 1))
-        return among & due_mask(times, due);
-    const int32_t first = __builtin_ctzll(among), last = 63 - __builtin_clzll(among);
-    return (uint64_t)(times[first] <= due) << first | (uint64_t)(times[last] <= due) << last;
+    return (int32_t)CLAMP(time - base, INT32_MIN, INT32_MAX - 1);
 }

@@ -7,19 +7,17 @@ enum {
 
 struct ready_times {
     const demand *wanted;
-    due_mask_function *due_mask;
+    const timeline *nodes;
     uint64_t changes_seen;
     int32_t first_word; /* its nodes lie in [first_word, end_word) */
     int32_t end_word;
-    sim_time *earliest; /* by word */
-    sim_time *times;    /* by node */
+    int32_t *offsets; /* by node; INT32_MIN is now and INT32_MAX never */
 };
 
 struct readiness {
     const timeline *nodes;
     ready_times *tables;
     uint32_t table_count; /* a power of two */
-    bitset *stale_words;
 };
 
 readiness *readiness_new(const timeline *nodes)
@@ -28,10 +26,9 @@ readiness *readiness_new(const timeline *nodes)
     readiness *self = g_new(readiness, 1);
     self->nodes = nodes;
     self->table_count = MOST_TABLES;
-    while (self->table_count > 1 && (size_t)self->table_count * (size_t)words * 64 * sizeof(sim_time) > CACHE_BYTES)
+    while (self->table_count > 1 && (size_t)self->table_count * (size_t)words * 64 * sizeof(int32_t) > CACHE_BYTES)
         self->table_count /= 2;
     self->tables = g_new0(ready_times, self->table_count);
-    self->stale_words = bitset_new(words);
     return self;
 }
 
@@ -39,39 +36,30 @@ void readiness_free(readiness *self)
 {
     if (!self)
         return;
-    for (uint32_t i = 0; i < self->table_count; i++) {
-        g_free(self->tables[i].earliest);
-        g_free(self->tables[i].times);
-    }
+    for (uint32_t i = 0; i < self->table_count; i++)
+        g_free(self->tables[i].offsets);
     g_free(self->tables);
-    bitset_free(self->stale_words);
     g_free(self);
 }
 
-static void sum_up_word(ready_times *table, int32_t w)
+static int32_t offset_for(const ready_times *table, int32_t n)
 {
-    sim_time earliest = SIM_NEVER;
-    for (uint64_t left = table->wanted->nodes->words[w]; left; left &= left - 1)
-        earliest = MIN(earliest, table->times[w * 64 + __builtin_ctzll(left)]);
-    table->earliest[w] = earliest;
+    const sim_time ready = timeline_ready_for(table->nodes, n, table->wanted);
+    return ready == SIM_NEVER ? INT32_MAX : time_offset(ready, table->nodes->base);
 }
 
 static void fill(const readiness *self, ready_times *table, const demand *wanted)
 {
     const bitset *nodes = wanted->nodes;
-    if (!table->times) {
-        table->earliest = g_new(sim_time, nodes->word_count);
-        table->times = g_new0(sim_time, (size_t)nodes->word_count * 64);
-    }
+    if (!table->offsets)
+        table->offsets = g_new0(int32_t, (size_t)nodes->word_count * 64);
     table->wanted = wanted;
-    table->due_mask = self->nodes->due_mask;
+    table->nodes = self->nodes;
     table->first_word = table->end_word = MAX(bitset_next(nodes, 0), 0) / 64;
     BITSET_FOR_EACH (n, nodes) {
-        table->times[n] = timeline_ready_for(self->nodes, n, wanted);
+        table->offsets[n] = offset_for(table, n);
         table->end_word = n / 64 + 1;
     }
-    for (int32_t w = table->first_word; w < table->end_word; w++)
-        sum_up_word(table, w);
 }
 
 static void catch_up(const readiness *self, ready_times *table)
@@ -79,18 +67,8 @@ static void catch_up(const readiness *self, ready_times *table)
     const timeline *nodes = self->nodes;
     for (uint64_t change = table->changes_seen; change < nodes->change_count; change++) {
         const int32_t n = nodes->changed_nodes[change % TIMELINE_LOG_SIZE];
-        if (!bitset_has(table->wanted->nodes, n))
-            continue;
-        const sim_time before = table->times[n];
-        table->times[n] = timeline_ready_for(nodes, n, table->wanted);
-        if (table->times[n] <= table->earliest[n / 64])
-            table->earliest[n / 64] = table->times[n];
-        else if (before == table->earliest[n / 64])
-            bitset_add(self->stale_words, n / 64);
-    }
-    BITSET_FOR_EACH (w, self->stale_words) {
-        sum_up_word(table, w);
-        bitset_remove(self->stale_words, w);
+        if (bitset_has(table->wanted->nodes, n))
+            table->offsets[n] = offset_for(table, n);
     }
 }
 
@@ -106,42 +84,52 @@ const ready_times *readiness_of(readiness *self, const demand *wanted)
     return table;
 }
 
+static sim_time time_of(const ready_times *self, int32_t offset)
+{
+    return offset == INT32_MIN ? AS_THINGS_STAND : offset == INT32_MAX ? SIM_NEVER : self->nodes->base + offset;
+}
+
 sim_time ready_time_of(const ready_times *self, int32_t node_index)
 {
-    return self->times[node_index];
+    return time_of(self, self->offsets[node_index]);
 }
 
 /* Those of the word's candidates that are ready by then. */
-static uint64_t ready_in_word(const ready_times *self, int32_t w, uint64_t candidates, sim_time time)
+static uint64_t ready_in_word(const ready_times *self, int32_t w, uint64_t candidates, int32_t limit)
 {
-    return self->earliest[w] > time ? 0 : due_among(self->due_mask, self->times + (size_t)w * 64, candidates, time);
+    if (candidates)
+        self->nodes->due_mask(self->offsets + (size_t)w * 64, limit, &candidates, &candidates, 1);
+    return candidates;
 }
 
 sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_time of_interest)
 {
-    sim_time earliest = SIM_NEVER;
+    int32_t earliest = INT32_MAX, limit = time_offset(of_interest, self->nodes->base);
     for (int32_t w = self->first_word; w < self->end_word; w++) {
-        const sim_time bound = MIN(of_interest, earliest - 1);
-        for (uint64_t left = ready_in_word(self, w, candidates->words[w], bound); left; left &= left - 1)
-            earliest = MIN(earliest, self->times[w * 64 + __builtin_ctzll(left)]);
+        for (uint64_t left = ready_in_word(self, w, candidates->words[w], limit); left; left &= left - 1)
+            earliest = MIN(earliest, self->offsets[w * 64 + __builtin_ctzll(left)]);
+        limit = MIN(limit, earliest);
     }
-    return earliest;
+    return time_of(self, earliest);
 }
 
 bool ready_restrict(const ready_times *self, sim_time time, bitset *nodes)
 {
-    uint64_t any = 0;
-    for (int32_t w = self->first_word; w < self->end_word; w++)
-        any |= nodes->words[w] = ready_in_word(self, w, nodes->words[w], MIN(time, SIM_NEVER - 1));
+    uint64_t *words = nodes->words + self->first_word, any = 0;
+    const int32_t count = self->end_word - self->first_word;
+    self->nodes->due_mask(self->offsets + (size_t)self->first_word * 64, time_offset(time, self->nodes->base), words,
+                          words, count);
+    for (int32_t w = 0; w < count; w++)
+        any |= words[w];
     return any;
 }
 
 int32_t ready_next_node(const ready_times *self, const bitset *candidates, int32_t from, sim_time time)
 {
-    time = MIN(time, SIM_NEVER - 1);
+    const int32_t limit = time_offset(time, self->nodes->base);
     for (int32_t w = MAX(from / 64, self->first_word); w < self->end_word; w++) {
         const uint64_t allowed = w == from / 64 ? UINT64_MAX << (from % 64) : UINT64_MAX;
-        const uint64_t ready = ready_in_word(self, w, candidates->words[w] & allowed, time);
+        const uint64_t ready = ready_in_word(self, w, candidates->words[w] & allowed, limit);
         if (ready)
             return w * 64 + __builtin_ctzll(ready);
     }
@@ -151,8 +139,6 @@ int32_t ready_next_node(const ready_times *self, const bitset *candidates, int32
 void readiness_verify(readiness *self, const demand *wanted)
 {
     const ready_times *table = readiness_of(self, wanted);
-    BITSET_FOR_EACH (n, wanted->nodes) {
-        g_assert(table->times[n] == timeline_ready_for(self->nodes, n, wanted));
-        g_assert(table->earliest[n / 64] <= table->times[n]);
-    }
+    BITSET_FOR_EACH (n, wanted->nodes)
+        g_assert(table->offsets[n] == offset_for(table, n));
 }

@@ -2,7 +2,7 @@
  * of each of several, and most jobs do.
  *
  * The answer for a node holds until a job starts or stops there, so it is kept from pass to pass and brought up to date
- * from the timeline's log. Each word of 64 nodes also keeps its earliest, which lets a search skip the word. */
+ * from the timeline's log. */
 #pragma once
 
 #include "sim/policy/slurm/timeline.h"

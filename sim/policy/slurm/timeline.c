@@ -15,10 +15,14 @@ timeline *timeline_new(const cluster *site)
     self->due_mask = due_mask_fastest();
     self->change_count = 0;
     const int32_t padded = self->shared->word_count * 64;
+    self->base = AS_THINGS_STAND / 2;
     self->idle_at = g_new(sim_time, padded);
-    self->opens_at = g_new0(sim_time, padded);
-    for (int32_t n = 0; n < padded; n++)
+    self->idle_offsets = g_new(int32_t, padded);
+    self->open_offsets = g_new0(int32_t, padded);
+    for (int32_t n = 0; n < padded; n++) {
         self->idle_at[n] = AS_THINGS_STAND;
+        self->idle_offsets[n] = INT32_MIN;
+    }
     return self;
 }
 
@@ -30,7 +34,8 @@ void timeline_free(timeline *self)
         g_free(self->stays[n].items);
     g_free(self->stays);
     g_free(self->idle_at);
-    g_free(self->opens_at);
+    g_free(self->idle_offsets);
+    g_free(self->open_offsets);
     bitset_free(self->shared);
     vacancy_free(self->present);
     g_free(self);
@@ -44,12 +49,14 @@ static bool fills_its_nodes(const timeline *self, const node_span *span)
 static void set_idle_at(timeline *self, int32_t n, sim_time time)
 {
     self->idle_at[n] = time;
+    self->idle_offsets[n] = time_offset(time, self->base);
     self->changed_nodes[self->change_count++ % TIMELINE_LOG_SIZE] = n;
 }
 
 static void update_opening(timeline *self, int32_t n)
 {
-    self->opens_at[n] = self->present->share[n].cpus > 0 ? AS_THINGS_STAND : self->stays[n].items[0].end;
+    self->open_offsets[n] =
+        self->present->share[n].cpus > 0 ? INT32_MIN : time_offset(self->stays[n].items[0].end, self->base);
 }
 
 static void add_stay(timeline *self, int32_t n, const stay *added)
@@ -76,8 +83,22 @@ static void remove_stay(timeline *self, int32_t n, const stay *removed)
     update_opening(self, n);
 }
 
+/* Every node counts as changed, so that those who cache offsets renew theirs. */
+static void move_base(timeline *self, sim_time base)
+{
+    self->base = base;
+    for (int32_t n = 0; n < self->site->node_count; n++) {
+        set_idle_at(self, n, self->idle_at[n]);
+        if (bitset_has(self->shared, n))
+            update_opening(self, n);
+    }
+    self->change_count += TIMELINE_LOG_SIZE;
+}
+
 void timeline_add(timeline *self, const live_job *job, const placement *nodes)
 {
+    if (job->start - self->base > INT32_MAX / 4)
+        move_base(self, job->start);
     vacancy_take(self->present, job->demand->partition, nodes->spans, nodes->span_count);
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
         const stay added = {live_job_expected_end(job), span->each, job->demand->partition};
@@ -145,19 +166,15 @@ static node_share future_share(const node_future *future)
     return share;
 }
 
-/* Sets which candidates are idle then, and which partial. Returns whether any is partial. */
-static bool sort_out(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
+/* Sets which candidates are idle then, and which partial. */
+static void sort_out(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
 {
-    uint64_t any = 0;
-    for (int32_t w = 0; w < candidates->word_count; w++) {
-        const uint64_t wanted = candidates->words[w];
-        const uint64_t idle = due_among(self->due_mask, self->idle_at + (size_t)w * 64, wanted, time);
-        const uint64_t partial =
-            due_among(self->due_mask, self->opens_at + (size_t)w * 64, wanted & self->shared->words[w] & ~idle, time);
-        sketch->idle->words[w] = idle;
-        any |= sketch->partial->words[w] = partial;
-    }
-    return any;
+    const int32_t limit = time_offset(time, self->base), words = candidates->word_count;
+    uint64_t *restrict partial = sketch->partial->words;
+    self->due_mask(self->idle_offsets, limit, candidates->words, sketch->idle->words, words);
+    for (int32_t w = 0; w < words; w++)
+        partial[w] = candidates->words[w] & self->shared->words[w] & ~sketch->idle->words[w];
+    self->due_mask(self->open_offsets, limit, partial, partial, words);
 }
 
 static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index, vacancy *sketch)
@@ -181,8 +198,8 @@ const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partitio
 {
     if (time == AS_THINGS_STAND)
         return self->present;
-    if (sort_out(self, time, candidates, sketch))
-        fill_in_partial_nodes(self, time, partition_index, sketch);
+    sort_out(self, time, candidates, sketch);
+    fill_in_partial_nodes(self, time, partition_index, sketch);
     return sketch;
 }
 

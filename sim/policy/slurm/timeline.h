@@ -30,8 +30,10 @@ typedef struct stay_list {
 typedef struct timeline {
     const cluster *site;
     vacancy *present;
-    sim_time *idle_at;  /* padded to whole words of nodes */
-    sim_time *opens_at; /* of shared nodes: when a CPU is first free */
+    sim_time *idle_at;
+    sim_time base;         /* of the offsets; it moves on when the run is decades past it */
+    int32_t *idle_offsets; /* both are padded to whole words of nodes */
+    int32_t *open_offsets; /* of shared nodes: when a CPU is first free */
     stay_list *stays;
     bitset *shared; /* the nodes that have stays */
     due_mask_function *due_mask;
