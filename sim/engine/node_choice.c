@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    RUN_BITS = 20, /* enough to number the runs of any cluster */
+};
+G_STATIC_ASSERT(MAX_NODES < 1 << RUN_BITS);
+
 /* The segments [begin, end) of the offers. The totals leave out required nodes, which are taken first. */
 typedef struct run {
     uint32_t begin;
@@ -40,30 +45,34 @@ void node_chooser_free(node_chooser *self)
     g_free(self);
 }
 
-static void find_runs(node_chooser *self, const segment_list *offers)
+/* Returns whether they all have one weight. */
+static bool find_runs(node_chooser *self, const segment_list *offers)
 {
     GROW(self->runs, self->run_capacity, offers->count);
-    self->run_count = 0;
-    run *current = NULL;
-    for (uint32_t i = 0; i < offers->count; i++) {
-        const segment *each = &offers->items[i];
-        if (!current || each->weight != current->weight || each[-1].first_node + each[-1].count != each->first_node) {
-            current = &self->runs[self->run_count++];
-            *current = (run){.begin = i, .weight = each->weight};
-        }
-        current->end = i + 1;
-        current->has_required |= each->required;
-        if (!each->required) {
-            current->cpus += (int64_t)each->count * each->each.cpus;
-            current->gpus += (int64_t)each->count * each->each.gpus;
-            current->nodes += each->count;
-        }
+    const segment *all = offers->items;
+    uint32_t count = 0;
+    bool has_one_weight = true;
+    for (uint32_t i = 0; i < offers->count;) {
+        run found = {.begin = i, .weight = all[i].weight};
+        do {
+            const int32_t nodes = all[i].required ? 0 : all[i].count;
+            found.has_required |= all[i].required;
+            found.cpus += (int64_t)nodes * all[i].each.cpus;
+            found.gpus += (int64_t)nodes * all[i].each.gpus;
+            found.nodes += nodes;
+        } while (++i < offers->count && all[i].weight == found.weight &&
+                 all[i - 1].first_node + all[i - 1].count == all[i].first_node);
+        found.end = i;
+        has_one_weight &= found.weight == all[0].weight;
+        self->runs[count++] = found;
     }
+    self->run_count = count;
+    return has_one_weight;
 }
 
 static bool suffices(const run *candidate, const job_needs *left)
 {
-    return candidate->cpus >= left->cpus && candidate->gpus >= left->gpus && candidate->nodes >= left->min_nodes;
+    return (candidate->cpus >= left->cpus) & (candidate->gpus >= left->gpus) & (candidate->nodes >= left->min_nodes);
 }
 
 /* Whether `a` displaces `b`, the best of the runs before it. One with a named node does, but can itself be displaced.
@@ -110,19 +119,38 @@ static void take_from_run(node_chooser *self, const segment_list *offers, const 
         selection_take_wanted(&self->picked, --anchor, true);
 }
 
+static run *best_run(node_chooser *self, bool contiguous, bool has_required)
+{
+    run *best = NULL;
+    for (run *each = self->runs; each < self->runs + self->run_count; each++) {
+        if (contiguous && (!suffices(each, &self->picked.left) || each->has_required != has_required))
+            continue;
+        if (!best || is_better(each, best, &self->picked.left))
+            best = each;
+    }
+    return best;
+}
+
+/* The same where only size tells the runs apart, as one number each: a wide job on a fragmented machine asks often. */
+static run *best_run_by_size(node_chooser *self)
+{
+    const job_needs left = self->picked.left;
+    int64_t best = 0;
+    for (uint32_t i = 0; i < self->run_count; i++) {
+        const run *each = &self->runs[i];
+        const int64_t merit = suffices(each, &left) ? (INT64_C(1) << 42) - each->cpus : each->cpus;
+        best = MAX(best, merit << RUN_BITS | ((1 << RUN_BITS) - 1 - i));
+    }
+    return &self->runs[(1 << RUN_BITS) - 1 - best % (1 << RUN_BITS)];
+}
+
 static bool take_best_runs(node_chooser *self, const segment_list *offers, const job_needs *needs, bool contiguous)
 {
     selection_begin(&self->picked, offers, needs);
-    find_runs(self, offers);
     const bool has_required = self->picked.chosen.count > 0;
+    const bool goes_by_size = find_runs(self, offers) && !has_required && !contiguous;
     while (self->run_count > 0 && selection_wants_more(&self->picked)) {
-        run *best = NULL;
-        for (run *each = self->runs; each < self->runs + self->run_count; each++) {
-            if (contiguous && (!suffices(each, &self->picked.left) || each->has_required != has_required))
-                continue;
-            if (!best || is_better(each, best, &self->picked.left))
-                best = each;
-        }
+        run *best = goes_by_size ? best_run_by_size(self) : best_run(self, contiguous, has_required);
         if (best)
             take_from_run(self, offers, best);
         if (!best || contiguous)

@@ -84,7 +84,8 @@ typedef struct survey {
     const vacancy *available;
     bool takes_any_cpus; /* so that a node offers every free CPU for which it has the memory */
     int32_t mem_per_cpu;
-    int32_t next_node;
+    int32_t word;           /* of the usable nodes, that is being walked */
+    uint64_t left;          /* its nodes that are still to come */
     int32_t idle_shape_end; /* the shape for which idle_offer holds */
     offer idle_offer;
 } survey;
@@ -103,6 +104,7 @@ static survey survey_begin(placer *self, const demand *wanted, const bitset *can
         .owner = self,
         .wanted = wanted,
         .available = available,
+        .word = -1,
         .takes_any_cpus = !self->has_threads && !available->partition_cpus && demand_takes_any_cpus(wanted) &&
                           (!counts_memory || wanted->memory.basis == MEMORY_PER_CPU),
         .mem_per_cpu = counts_memory ? wanted->memory.mib : 0,
@@ -124,11 +126,31 @@ static inline offer offer_of_partial(const survey *walk, int32_t n)
     return (offer){has_memory ? share->cpus : share->mem_mib / walk->mem_per_cpu, 0};
 }
 
+static inline int32_t next_usable(survey *walk)
+{
+    const bitset *usable = walk->owner->usable;
+    while (!walk->left) {
+        if (++walk->word >= usable->word_count)
+            return -1;
+        walk->left = usable->words[walk->word];
+    }
+    const int32_t n = walk->word * 64 + __builtin_ctzll(walk->left);
+    walk->left &= walk->left - 1;
+    return n;
+}
+
+static inline void skip_to(survey *walk, int32_t n)
+{
+    const bitset *usable = walk->owner->usable;
+    walk->word = n / 64;
+    walk->left = walk->word < usable->word_count ? usable->words[walk->word] & UINT64_MAX << (n % 64) : 0;
+}
+
 __attribute__((always_inline)) static inline bool survey_next(survey *walk, segment *found)
 {
     const placer *self = walk->owner;
     const bitset *required = walk->wanted->required;
-    for (int32_t n; (n = bitset_next(self->usable, walk->next_node)) >= 0;) {
+    for (int32_t n; (n = next_usable(walk)) >= 0;) {
         int32_t end = n + 1;
         offer each;
         if (bitset_has(self->usable_idle, n)) {
@@ -144,7 +166,8 @@ __attribute__((always_inline)) static inline bool survey_next(survey *walk, segm
         } else {
             each = offer_of_partial(walk, n);
         }
-        walk->next_node = end;
+        if (end > n + 1)
+            skip_to(walk, end);
         if (each.cpus > 0) {
             *found = (segment){n, end - n, each, 0, required && bitset_has(required, n)};
             return true;
@@ -325,7 +348,7 @@ static bool place_on_one_node(placer *self, survey *walk, const job_needs *needs
         if (rule == LAST_NODE)
             each.first_node += each.count - 1;
         else
-            walk->next_node = self->shape_end[each.first_node]; /* no later node of this weight can win */
+            skip_to(walk, self->shape_end[each.first_node]); /* no later node of this weight can win */
         each.weight = weight_of(walk, rule, &each);
         if (!best.count || each.weight < best.weight)
             best = each;
@@ -337,6 +360,18 @@ static bool place_on_one_node(placer *self, survey *walk, const job_needs *needs
     return true;
 }
 
+static tally gather_offers(placer *self, survey *walk, strategy rule)
+{
+    tally sum = {0};
+    self->offers.count = 0;
+    for (segment each; survey_next(walk, &each);) {
+        each.weight = weight_of(walk, rule, &each);
+        tally_add(&sum, &each);
+        segment_list_add(&self->offers, &each);
+    }
+    return sum;
+}
+
 static bool place(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
     const job_needs needs = demand_needs(wanted);
@@ -345,13 +380,7 @@ static bool place(placer *self, const demand *wanted, const bitset *candidates, 
     if (rule == FIRST_FIT || rule == LAST_NODE)
         return place_on_one_node(self, &walk, &needs, rule);
 
-    tally sum = {0};
-    self->offers.count = 0;
-    for (segment each; survey_next(&walk, &each);) {
-        each.weight = weight_of(&walk, rule, &each);
-        tally_add(&sum, &each);
-        segment_list_add(&self->offers, &each);
-    }
+    const tally sum = gather_offers(self, &walk, rule);
     if (!tally_covers(&sum, &needs, wanted))
         return false;
 

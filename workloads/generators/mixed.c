@@ -8,11 +8,11 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#define DEFAULT_LOAD 0.8
+#define DEFAULT_LOAD 0.7
 
 enum {
     DEFAULT_SPAN = 3 * WEEK,
-    MOST_JOBS_BY_DEFAULT = 100000,
+    MOST_JOBS_BY_DEFAULT = 50000,
     LONGEST_BURST = 100, /* jobs */
 };
 

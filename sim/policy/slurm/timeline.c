@@ -14,6 +14,7 @@ timeline *timeline_new(const cluster *site)
     self->stays = g_new0(stay_list, site->node_count);
     self->due_mask = due_mask_fastest();
     self->change_count = 0;
+    self->free_cpus = site->total.of[TRES_CPU];
     const int32_t padded = self->shared->word_count * 64;
     self->base = AS_THINGS_STAND / 2;
     self->idle_at = g_new(sim_time, padded);
@@ -99,6 +100,7 @@ void timeline_add(timeline *self, const live_job *job, const placement *nodes)
 {
     if (job->start - self->base > INT32_MAX / 4)
         move_base(self, job->start);
+    self->free_cpus -= job->cpus;
     vacancy_take(self->present, job->demand->partition, nodes->spans, nodes->span_count);
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
         const stay added = {live_job_expected_end(job), span->each, job->demand->partition};
@@ -113,6 +115,7 @@ void timeline_add(timeline *self, const live_job *job, const placement *nodes)
 
 void timeline_remove(timeline *self, const live_job *job, const placement *nodes)
 {
+    self->free_cpus += job->cpus;
     vacancy_give(self->present, job->demand->partition, nodes->spans, nodes->span_count);
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
         const stay removed = {live_job_expected_end(job), span->each, job->demand->partition};
@@ -206,6 +209,8 @@ const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partitio
 bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
                         placer *chooser, vacancy *sketch)
 {
+    if (time == AS_THINGS_STAND && self->free_cpus < (int64_t)wanted->tasks * wanted->cpus_per_task)
+        return false;
     const vacancy *then = time == AS_THINGS_STAND ? self->present : sketch;
     if (then == sketch)
         sort_out(self, time, candidates, sketch);

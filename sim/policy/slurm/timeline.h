@@ -30,6 +30,7 @@ typedef struct stay_list {
 typedef struct timeline {
     const cluster *site;
     vacancy *present;
+    int64_t free_cpus; /* at present */
     sim_time *idle_at;
     sim_time base;         /* of the offsets; it moves on when the run is decades past it */
     int32_t *idle_offsets; /* both are padded to whole words of nodes */
