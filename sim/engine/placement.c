@@ -203,29 +203,24 @@ static bool tally_covers(const tally *sum, const job_needs *needs, const demand 
 }
 
 /* Like nodes that are taken to be idle make the same offer, so they need only be counted. */
-static tally tally_as_idle(const placer *self, const demand *wanted, const bitset *nodes)
+static void tally_as_idle(const placer *self, const demand *wanted, const bitset *nodes, tally *sum)
 {
     const survey idle = {.owner = self, .wanted = wanted, .available = self->all_idle};
-    tally sum = {0};
     for (int32_t n = 0; (n = bitset_next(nodes, n)) >= 0; n = self->shape_end[n]) {
         const offer each = offer_of(&idle, n);
         if (each.cpus > 0)
-            tally_add(&sum, &(segment){n, bitset_count_range(nodes, n, self->shape_end[n] - n), each, 0, false});
+            tally_add(sum, &(segment){n, bitset_count_range(nodes, n, self->shape_end[n] - n), each, 0, false});
     }
-    return sum;
 }
 
-rough_fit placer_rough_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
+bool placer_idle_nodes_suffice(const placer *self, const demand *wanted, const bitset *nodes, const bitset *more)
 {
-    if (wanted->required)
-        return FIT_UNCERTAIN;
     const job_needs needs = demand_needs(wanted);
-    survey_begin(self, wanted, candidates, available);
-    const tally most = tally_as_idle(self, wanted, self->usable);
-    if (!tally_covers(&most, &needs, wanted))
-        return FIT_IMPOSSIBLE;
-    const tally least = tally_as_idle(self, wanted, self->usable_idle);
-    return tally_covers(&least, &needs, wanted) ? FIT_BY_IDLE_NODES : FIT_UNCERTAIN;
+    tally sum = {0};
+    tally_as_idle(self, wanted, nodes, &sum);
+    if (more)
+        tally_as_idle(self, wanted, more, &sum);
+    return tally_covers(&sum, &needs, wanted);
 }
 
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
@@ -238,7 +233,7 @@ bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidat
             tally_add(&sum, &each);
         return tally_covers(&sum, &needs, wanted);
     }
-    sum = tally_as_idle(self, wanted, self->usable_idle);
+    tally_as_idle(self, wanted, self->usable_idle, &sum);
     for (int32_t w = 0; w < candidates->word_count; w++) {
         uint64_t partial = self->usable->words[w] & ~self->usable_idle->words[w];
         if (partial && tally_covers(&sum, &needs, wanted))

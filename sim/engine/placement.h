@@ -29,14 +29,9 @@ bool placer_choose(placer *self, const demand *wanted, const bitset *candidates,
  * and never turned from false to true by fewer candidates or less that is free. */
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
-typedef enum rough_fit {
-    FIT_IMPOSSIBLE, /* even if the partial nodes were idle */
-    FIT_UNCERTAIN,
-    FIT_BY_IDLE_NODES,
-} rough_fit;
-
-/* What placer_might_fit will say, where counting nodes settles it. It does not look at what is free on partial ones. */
-rough_fit placer_rough_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
+/* What placer_might_fit would say of a job that names no nodes, if `nodes` were idle, and `more` (which may be NULL).
+ */
+bool placer_idle_nodes_suffice(const placer *self, const demand *wanted, const bitset *nodes, const bitset *more);
 
 /* Whether any one node that offers enough will do, and no two together will. */
 static inline bool demand_is_for_one_node(const demand *wanted)

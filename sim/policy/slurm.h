@@ -5,3 +5,6 @@
 
 /* The engine must have been made with slurm_timing. */
 policy slurm_policy_new(engine *state);
+
+/* Asserts that all which the policy caches agrees with what it was made from. For tests, between two seconds. */
+void slurm_policy_verify(const policy *decider);

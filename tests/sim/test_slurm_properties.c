@@ -1,8 +1,11 @@
 #include "analysis/verify/verify.h"
 #include "sim/engine/engine.h"
 #include "sim/policy/simulate.h"
+#include "sim/policy/slurm.h"
+#include "sim/policy/slurm/due_mask.h"
 #include "tests/reference/slow_slurm.h"
 #include "tests/support/random_site.h"
+#include "tests/support/schedules.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
@@ -40,15 +43,72 @@ Test(slurm_properties, the_schedule_is_that_of_the_slow_twin)
     cr_expect_gt(preempted, 200);
 }
 
-static bool verify_vacancy(G_GNUC_UNUSED void *context, const engine *state, G_GNUC_UNUSED sim_time next)
+static bool verify_structures(void *decider, const engine *state, G_GNUC_UNUSED sim_time next)
 {
     vacancy_verify(engine_vacancy(state));
-    return true;
+    slurm_policy_verify(decider);
+    return engine_now(state) < 2 * (sim_time)HOUR;
+}
+
+Test(slurm_properties, every_cache_agrees_with_its_source_at_every_second)
+{
+    const run_options options = run_options_default();
+    for (uint32_t seed = 1; seed <= seeds(25); seed++) {
+        g_autoptr(random_case) made = random_case_new(400000 + seed, 60);
+        policy decider;
+        const observer checker = {.context = &decider, .second_done = verify_structures};
+        g_autoptr(engine) state = engine_new(made->site, made->jobs, &options, true, &checker);
+        decider = slurm_policy_new(state);
+        g_autoptr(result) run = engine_run(state, &decider, NULL);
+        cr_expect_gt(run->attempt_count, 0, "seed %u", seed);
+        decider.free(decider.state);
+    }
+}
+
+Test(slurm_properties, the_vector_comparison_of_times_is_the_portable_one)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    const int32_t values[] = {INT32_MIN, -70000, -1, 0, 1, 255, 70000, INT32_MAX - 1, INT32_MAX};
+    for (int round = 0; round < 200; round++) {
+        int32_t times[3 * 64];
+        uint64_t among[3] = {UINT64_MAX, 0, (uint64_t)g_rand_int(random) << 32 | g_rand_int(random)};
+        uint64_t expected[3] = {0}, portable[3], fastest[3];
+        const int32_t limit = values[round % G_N_ELEMENTS(values)];
+        for (int i = 0; i < 3 * 64; i++) {
+            times[i] = values[g_rand_int_range(random, 0, G_N_ELEMENTS(values))];
+            expected[i / 64] |= ((uint64_t)(times[i] <= limit) << i % 64) & among[i / 64];
+        }
+        due_mask_portable(times, limit, among, portable, 3);
+        due_mask_fastest()(times, limit, among, fastest, 3);
+        cr_assert_arr_eq(portable, expected, sizeof expected);
+        cr_assert_arr_eq(fastest, expected, sizeof expected);
+    }
+}
+
+Test(slurm_properties, backfill_decides_the_same_a_century_into_a_run)
+{
+    const sim_time century = 5200 * (sim_time)WEEK;
+    g_autoptr(cluster) site = site_written("NodeName=n[1-2] CPUs=4\nSelectTypeParameters=CR_Core\n"
+                                           "PartitionName=all Nodes=ALL Default=YES\n",
+                                           NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (sim_time t = 0; t <= century; t += century)
+        g_string_append_printf(
+            text, "%ld 500 u -c 4 -t 10\n%ld 60 u -N 2 --exclusive -t 5\n%ld 60 u -c 1 -t 20\n%ld 60 u -c 1 -t 2\n",
+            t + 600, t + 610, t + 620, t + 625);
+    g_autoptr(workload) jobs = jobs_written(text->str);
+    const run_options options = run_options_default();
+    g_autoptr(result) run = simulate(site, jobs, &options, NULL, NULL);
+    for (job_index j = 0; j < 8; j += 4) {
+        cr_expect_lt(result_first_attempt(run, j + 3)->start, result_first_attempt(run, j + 1)->start);
+        cr_expect_gt(result_first_attempt(run, j + 2)->start, result_first_attempt(run, j + 1)->start);
+        cr_expect_eq(result_first_attempt(run, j + 1)->start, result_first_attempt(run, j)->end);
+    }
 }
 
 Test(slurm_properties, passes_that_leave_nothing_out_decide_the_same)
 {
-    const observer thorough = {.second_done = verify_vacancy, .thorough_until = DAY};
+    const observer thorough = {.thorough_until = DAY};
     for (uint32_t seed = 1; seed <= seeds(60); seed++) {
         g_autoptr(random_case) made = random_case_new(100000 + seed, 150);
         g_autoptr(result) plain = run_case(made, NULL);

@@ -155,3 +155,8 @@ bool backfill_run(backfill *self)
         examine(self, entry);
     return sees_room;
 }
+
+void backfill_verify(const backfill *self)
+{
+    plan_verify(self->promises);
+}

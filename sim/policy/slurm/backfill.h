@@ -15,3 +15,6 @@ bool backfill_sees_room(backfill *self);
 
 /* Returns what backfill_sees_room would have said before the pass. */
 bool backfill_run(backfill *self);
+
+/* Checks the plan that the last pass left. For tests. */
+void backfill_verify(const backfill *self);

@@ -250,3 +250,16 @@ policy slurm_policy_new(engine *state)
         .free = slurm_free,
     };
 }
+
+void slurm_policy_verify(const policy *decider)
+{
+    const slurm *self = decider->state;
+    const scheduler *shared = &self->shared;
+    queue_verify(shared->waiting);
+    views_verify(shared->running);
+    backfill_verify(self->backfill);
+    for (uint32_t i = 0; i < queue_stream_count(shared->waiting); i++) {
+        const stream_kind *kind = &queue_streams(shared->waiting)[i]->kind;
+        readiness_verify(views_at_best(shared->running, kind->demand->partition, kind->qos)->ready, kind->demand);
+    }
+}

@@ -169,15 +169,19 @@ static node_share future_share(const node_future *future)
     return share;
 }
 
-/* Sets which candidates are idle then, and which partial. */
-static void sort_out(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
+static void find_idle_nodes(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
 {
-    const int32_t limit = time_offset(time, self->base), words = candidates->word_count;
+    self->due_mask(self->idle_offsets, time_offset(time, self->base), candidates->words, sketch->idle->words,
+                   candidates->word_count);
+}
+
+static void find_partial_nodes(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
+{
+    const int32_t words = candidates->word_count;
     uint64_t *restrict partial = sketch->partial->words;
-    self->due_mask(self->idle_offsets, limit, candidates->words, sketch->idle->words, words);
     for (int32_t w = 0; w < words; w++)
         partial[w] = candidates->words[w] & self->shared->words[w] & ~sketch->idle->words[w];
-    self->due_mask(self->open_offsets, limit, partial, partial, words);
+    self->due_mask(self->open_offsets, time_offset(time, self->base), partial, partial, words);
 }
 
 static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index, vacancy *sketch)
@@ -201,7 +205,8 @@ const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partitio
 {
     if (time == AS_THINGS_STAND)
         return self->present;
-    sort_out(self, time, candidates, sketch);
+    find_idle_nodes(self, time, candidates, sketch);
+    find_partial_nodes(self, time, candidates, sketch);
     fill_in_partial_nodes(self, time, partition_index, sketch);
     return sketch;
 }
@@ -209,17 +214,20 @@ const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partitio
 bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
                         placer *chooser, vacancy *sketch)
 {
-    if (time == AS_THINGS_STAND && self->free_cpus < (int64_t)wanted->tasks * wanted->cpus_per_task)
+    if (time == AS_THINGS_STAND)
+        return self->free_cpus >= (int64_t)wanted->tasks * wanted->cpus_per_task &&
+               placer_might_fit(chooser, wanted, candidates, self->present);
+
+    /* Counting nodes mostly settles it, which spares working out what is free on each of the partial ones. */
+    find_idle_nodes(self, time, candidates, sketch);
+    const bool counts = !wanted->required;
+    if (counts && placer_idle_nodes_suffice(chooser, wanted, sketch->idle, NULL))
+        return true;
+    find_partial_nodes(self, time, candidates, sketch);
+    if (counts && !placer_idle_nodes_suffice(chooser, wanted, sketch->idle, sketch->partial))
         return false;
-    const vacancy *then = time == AS_THINGS_STAND ? self->present : sketch;
-    if (then == sketch)
-        sort_out(self, time, candidates, sketch);
-    const rough_fit guess = placer_rough_fit(chooser, wanted, candidates, then);
-    if (guess != FIT_UNCERTAIN)
-        return guess == FIT_BY_IDLE_NODES;
-    if (then == sketch)
-        fill_in_partial_nodes(self, time, wanted->partition, sketch);
-    return placer_might_fit(chooser, wanted, candidates, then);
+    fill_in_partial_nodes(self, time, wanted->partition, sketch);
+    return placer_might_fit(chooser, wanted, candidates, sketch);
 }
 
 sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time)
