@@ -64,5 +64,6 @@ double goal_miss(const goal *self, double value)
 {
     if (goal_is_met(self, value))
         return 0;
-    return isnan(value) ? INFINITY : MAX(fabs(value - self->bound) / (self->bound ? fabs(self->bound) : 1), DBL_MIN);
+    return isnan(value) ? INFINITY
+                        : MAX(fabs(value - self->bound) / (self->bound != 0 ? fabs(self->bound) : 1), DBL_MIN);
 }

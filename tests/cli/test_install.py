@@ -19,6 +19,11 @@ class Installed(unittest.TestCase):
         cls.addClassCleanup(scratch.cleanup)
         cls.folder = Path(scratch.name)
         cls.root = cls.folder / "root"
+        # `ninja uninstall` goes by the log of the last install, which must not become this one.
+        log = BUILD / "meson-logs/install-log.txt"
+        if log.exists():
+            cls.addClassCleanup(log.with_suffix(".kept").replace, log)
+            log.replace(log.with_suffix(".kept"))
         cls.output("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", cls.root)
         cls.program = cls.find("bin/qwhatif")
         (cls.folder / "trace.swf").write_text(TRACE)
