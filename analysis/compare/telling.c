@@ -207,12 +207,13 @@ static void tell_headlines(const comparison *self, const bool *is_told, outlet *
         if (!is_told[i])
             continue;
         const change focus = comparison_change(self, i, &self->focus);
-        const double dropped = comparison_overall(self, i).dropped;
+        const group_change common = comparison_overall(self, i);
         g_autofree char *phrase = change_phrase(&focus, self->focus.kind->unit);
-        g_autofree char *loss =
-            g_strdup_printf(" It turns away %s jobs that the baseline starts.", metric_text(dropped, UNIT_COUNT).text);
-        outlet_finding(out, "%s:%s %s %s.", name_of(self, i), dropped > 0 ? loss : "", measure_label(&self->focus),
-                       phrase);
+        g_autofree char *warning = turnaround_warning(&common);
+        g_autofree char *loss = g_strdup_printf(" It turns away %s jobs that the baseline starts.",
+                                                metric_text(common.dropped, UNIT_COUNT).text);
+        outlet_finding(out, "%s:%s %s %s.%s", name_of(self, i), common.dropped > 0 ? loss : "",
+                       measure_label(&self->focus), phrase, warning);
     }
 }
 

@@ -11,6 +11,9 @@ void tell_change_cells(const comparison *self, const change *what, metric_unit u
 /* "falls from 2.0 h to 1.5 h (-30.0 min ± 4.0 min)". Release with g_free. */
 char *change_phrase(const change *what, metric_unit unit);
 
+/* " But mean turnaround rises...", if it clearly does while the wait does not; else empty. Release with g_free. */
+char *turnaround_warning(const group_change *common);
+
 /* charts.c. Each adds nothing where it has nothing to show. */
 void draw_layout_changes(const comparison *self, page *html);
 void draw_responses(const comparison *self, page *html);

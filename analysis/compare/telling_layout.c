@@ -35,6 +35,15 @@ char *change_phrase(const change *what, metric_unit unit)
                            metric_text(what->before, unit).text, metric_text(what->after, unit).text, amount);
 }
 
+/* A wait ends at the first start, so it does not see preemption. */
+char *turnaround_warning(const group_change *common)
+{
+    if (common->of[JOB_TURNAROUND].verdict != CHANGE_HIGHER || common->of[JOB_MEAN_WAIT].verdict == CHANGE_HIGHER)
+        return g_strdup("");
+    g_autofree char *phrase = change_phrase(&common->of[JOB_TURNAROUND], UNIT_SECONDS);
+    return g_strdup_printf(" But mean turnaround %s.", phrase);
+}
+
 static void begin_change_table(const comparison *self, const char *first, const char *second, outlet *out)
 {
     const char *headings[] = {first,      second,   "Before",
@@ -118,6 +127,7 @@ static void tell_findings(const comparison *self, int32_t index, const group_cha
     g_autofree char *gains = name_leaders(self, groups, sure_change, -1);
     g_autofree char *losses = name_leaders(self, groups, sure_change, 1);
     g_autofree char *phrase = change_phrase(&common->of[JOB_MEAN_WAIT], UNIT_SECONDS);
+    g_autofree char *warning = turnaround_warning(common);
     const char *none = self->design->replicates > 1 ? "none is clear" : "none";
     if (common->dropped > 0)
         outlet_finding(out, "Jobs that the baseline starts and this does not: %s. Most are of %s.",
@@ -128,8 +138,8 @@ static void tell_findings(const comparison *self, int32_t index, const group_cha
     if (comparison_has_other_jobs(self, index))
         outlet_finding(out, "The workloads differ, so there are no common jobs. The mean wait of all jobs %s.", phrase);
     else
-        outlet_finding(out, "The mean wait of the %s common jobs %s.",
-                       metric_text(round(common->jobs), UNIT_COUNT).text, phrase);
+        outlet_finding(out, "The mean wait of the %s common jobs %s.%s",
+                       metric_text(round(common->jobs), UNIT_COUNT).text, phrase, warning);
     outlet_finding(out, "Largest gains in mean wait: %s.", *gains ? gains : none);
     outlet_finding(out, "Largest losses: %s.", *losses ? losses : none);
 }
