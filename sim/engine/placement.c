@@ -41,7 +41,7 @@ placer *placer_new(const cluster *site)
     placer *self = g_new0(placer, 1);
     self->site = site;
     self->all_idle = vacancy_new(site);
-    self->shape_end = g_new(int32_t, site->node_count);
+    self->shape_end = g_new(int32_t, (size_t)site->node_count);
     self->usable = bitset_new(site->node_count);
     self->usable_idle = bitset_new(site->node_count);
     self->alternative = bitset_new(site->node_count);

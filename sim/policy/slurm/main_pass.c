@@ -27,8 +27,8 @@ main_pass *main_pass_new(scheduler *shared)
     *self = (main_pass){
         .shared = shared,
         .rules = &site->settings.main_pass,
-        .partitions = g_new(partition_progress, site->partition_count),
-        .blocked_reservations = g_new(bool, site->reservation_count + 1),
+        .partitions = g_new(partition_progress, (size_t)site->partition_count),
+        .blocked_reservations = g_new(bool, (size_t)site->reservation_count + 1),
         .open = bitset_new(site->node_count),
         .candidates = bitset_new(site->node_count),
     };

@@ -51,8 +51,8 @@ queue *queue_new(engine *state, ranking *ranks)
     self->state = state;
     self->ranks = ranks;
     self->lane_count = engine_cluster(state)->partition_count;
-    self->lanes = g_new0(lane, self->lane_count);
-    self->cursors = g_new(lane_cursor, self->lane_count);
+    self->lanes = g_new0(lane, (size_t)self->lane_count);
+    self->cursors = g_new(lane_cursor, (size_t)self->lane_count);
     self->open_streams = g_hash_table_new(kind_hash, kinds_equal);
     return self;
 }

@@ -25,8 +25,9 @@ typedef enum quota_kind {
 quotas *quotas_new(const scheduler *shared)
 {
     quotas *self = g_new(quotas, 1);
-    *self = (quotas){shared, &shared->site->settings.backfill, g_new(partition_use, shared->site->partition_count),
-                     g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    *self =
+        (quotas){shared, &shared->site->settings.backfill, g_new(partition_use, (size_t)shared->site->partition_count),
+                 g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
     return self;
 }
 

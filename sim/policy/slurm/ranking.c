@@ -35,7 +35,7 @@ ranking *ranking_new(engine *state)
         .factors = multifactor_new(site, engine_accounts(state)),
         .usage = rules->multifactor && rules->weight_fair_share ? engine_fair_share(state) : NULL,
         .moves = rules->multifactor && (rules->weight_fair_share || rules->weight_age),
-        .preempt_ranks = g_new(int32_t, groups),
+        .preempt_ranks = g_new(int32_t, (size_t)groups),
         .tick = -SIM_NEVER,
     };
     for (int32_t group = 0; group < groups; group++)

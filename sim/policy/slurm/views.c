@@ -52,7 +52,7 @@ views *views_new(const engine *state, const preemption *rights)
         return self;
 
     const int32_t group_count = preemption_group_count(engine_cluster(state));
-    self->by_group = g_new(view *, group_count);
+    self->by_group = g_new(view *, (size_t)group_count);
     for (int32_t group = 0; group < group_count; group++)
         self->by_group[group] = view_without(self, preemption_victim_groups(rights, group));
     if (!preemption_is_plain(rights))
