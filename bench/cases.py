@@ -147,10 +147,10 @@ CASES = {
             Target("bytes a job", lambda runs, name: runs[name].peak_bytes / runs[name].jobs, most=250),
         ),
     ),
-    "sweep-100": Case("a sweep of 100 runs on one thread", sweep(400, 10, threads=1)),
+    "sweep-100": Case("a sweep of 100 runs on one thread", sweep(600, 10, threads=1)),
     "sweep-threads": Case(
         "that sweep on two threads",
-        sweep(400, 10, threads=2),
+        sweep(600, 10, threads=2),
         (
             Target(
                 "x as fast as sweep-100",
@@ -160,7 +160,7 @@ CASES = {
         ),
     ),
     "sweep-1000": Case(
-        "a sweep of 1,000 runs on one thread", sweep(400, 100, threads=1), (memory_beside("sweep-100", 1.1),)
+        "a sweep of 1,000 runs on one thread", sweep(600, 100, threads=1), (memory_beside("sweep-100", 1.1),)
     ),
     "sacct-100k": Case("reading 100,000 sacct rows", load_sacct(100_000)),
     "sacct-million": Case(

@@ -73,9 +73,6 @@ static MPI_Status await_message(void)
 
 static void *serve_ranks(void *runs)
 {
-    g_autofree dealer_seat *seats = g_new(dealer_seat, (size_t)rank_count());
-    for (int rank = 0; rank < rank_count(); rank++)
-        seats[rank] = (dealer_seat){runs, -1};
     for (int working = rank_count() - 1; working > 0;) {
         const MPI_Status from = await_message();
         int length = 0;
@@ -87,7 +84,7 @@ static void *serve_ranks(void *runs)
             working--;
             continue;
         }
-        const int32_t next = dealer_exchange(&seats[from.MPI_SOURCE], length > 0 ? finished : NULL);
+        const int32_t next = dealer_exchange(runs, length > 0 ? finished : NULL);
         MPI_Send(&next, 1, MPI_INT32_T, from.MPI_SOURCE, TAG_EXCHANGE, MPI_COMM_WORLD);
     }
     return NULL;
@@ -112,7 +109,7 @@ static void work(const study *source, int32_t threads, dealer *runs)
     }
     pthread_t server;
     const bool has_server = pthread_create(&server, NULL, serve_ranks, runs) == 0;
-    worker_run(source, threads, dealer_exchange, &(dealer_seat){runs, -1});
+    worker_run(source, threads, dealer_exchange, runs);
     if (has_server)
         pthread_join(server, NULL);
     else

@@ -76,7 +76,7 @@ static bool take_finished_runs(sweeping *self, const sweep *earlier, GError **er
         g_autoptr(sweep_rows) one = sweep_rows_new();
         sweep_rows_add_copy(one, earlier->rows, i, true);
         g_autoptr(GBytes) run = sweep_rows_encode(one);
-        if (!journal_add(self->log, run, error))
+        if (journal_add(self->log, run, error) < 0)
             return false;
     }
     return true;
@@ -183,7 +183,7 @@ static bool agree_alone(const design *ready, GError **error G_GNUC_UNUSED)
 
 static void work_alone(const study *source, int32_t threads, dealer *runs)
 {
-    worker_run(source, threads, dealer_exchange, &(dealer_seat){runs, -1});
+    worker_run(source, threads, dealer_exchange, runs);
 }
 
 bool command_sweep(int argc, char **argv, GError **error)

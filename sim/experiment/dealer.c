@@ -64,7 +64,7 @@ int32_t dealer_total(const dealer *self)
     return self->total;
 }
 
-/* The seat's own, else a new one, else the one with most left. */
+/* The current one, else a new one, else the one with most left. */
 static int32_t choose_replicate(dealer *self, int32_t current)
 {
     if (current >= 0 && self->piles[current].left > 0)
@@ -79,12 +79,12 @@ static int32_t choose_replicate(dealer *self, int32_t current)
     return fullest;
 }
 
-static int32_t deal(dealer *self, dealer_seat *seat)
+static int32_t deal(dealer *self, int32_t current)
 {
-    seat->replicate = choose_replicate(self, seat->replicate);
-    pile *from = &self->piles[seat->replicate];
+    const int32_t replicate = choose_replicate(self, current);
+    pile *from = &self->piles[replicate];
     while (from->left > 0) {
-        const int32_t number = design_run_number(self->plan, from->next_layout++, seat->replicate);
+        const int32_t number = design_run_number(self->plan, from->next_layout++, replicate);
         if (is_wanted(self, number)) {
             from->left--;
             return number;
@@ -95,12 +95,12 @@ static int32_t deal(dealer *self, dealer_seat *seat)
 
 int32_t dealer_exchange(void *context, GBytes *finished)
 {
-    dealer_seat *seat = context;
-    dealer *self = seat->dealer;
+    dealer *self = context;
     pthread_mutex_lock(&self->lock);
-    if (finished && !self->failure && journal_add(self->log, finished, &self->failure))
+    const int32_t last = finished && !self->failure ? journal_add(self->log, finished, &self->failure) : -1;
+    if (last >= 0)
         self->progress(self->progress_context, ++self->done, self->total);
-    const int32_t number = self->failure ? NO_RUN : deal(self, seat);
+    const int32_t number = self->failure ? NO_RUN : deal(self, last < 0 ? -1 : last % self->plan->replicates);
     pthread_mutex_unlock(&self->lock);
     return number;
 }

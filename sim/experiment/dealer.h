@@ -1,5 +1,5 @@
 /* Hands out the runs that a journal lacks, and enters them as they come back. Any thread may call it.
- * A process that begins a replicate must make its baseline, so each is kept to one replicate for as long as it can. */
+ * Whoever joins a replicate must make its baseline or wait for it, so each is kept to its own while that lasts. */
 #pragma once
 
 #include "sim/experiment/journal.h"
@@ -25,13 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(dealer, dealer_free)
 /* Of the runs to hand out, at the start. */
 int32_t dealer_total(const dealer *self);
 
-/* One for each process that makes runs. */
-typedef struct dealer_seat {
-    dealer *dealer;
-    int32_t replicate; /* of its last run; -1 at first */
-} dealer_seat;
-
-/* Its context is a dealer_seat. After a failure to write, it hands out no more. */
+/* Its context is the dealer. After a failure to write, it hands out no more. */
 run_exchange dealer_exchange;
 /* Reports that failure. */
 bool dealer_finish(dealer *self, GError **error);

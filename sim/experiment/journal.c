@@ -174,16 +174,16 @@ void journal_forget(journal *self, int32_t number)
     self->places[number] = 0;
 }
 
-bool journal_add(journal *self, GBytes *run, GError **error)
+int32_t journal_add(journal *self, GBytes *run, GError **error)
 {
     const int32_t number = number_of(self, run);
     const off_t at = self->end;
     if (number < 0)
-        return fail(error, "a run came back unreadable; every rank must run the same build of qwhatif-mpi");
-    if (!append_record(self, g_bytes_get_data(run, NULL), g_bytes_get_size(run), error))
-        return false;
+        fail(error, "a run came back unreadable; every rank must run the same build of qwhatif-mpi");
+    if (number < 0 || !append_record(self, g_bytes_get_data(run, NULL), g_bytes_get_size(run), error))
+        return -1;
     self->places[number] = at;
-    return true;
+    return number;
 }
 
 static bool fetch(void *context, int32_t number, sweep_rows *rows, GError **error)

@@ -17,8 +17,8 @@ void journal_remove(const journal *self);
 bool journal_has(const journal *self, int32_t number);
 /* Leaves a run off the shelf. */
 void journal_forget(journal *self, int32_t number);
-/* `run` is the encoded sweep_rows of one run. */
-bool journal_add(journal *self, GBytes *run, GError **error);
+/* `run` is the encoded sweep_rows of one run. Gives its number, or -1 with an error. */
+int32_t journal_add(journal *self, GBytes *run, GError **error);
 run_shelf journal_shelf(journal *self);
 
 /* Fails, naming the input that changed, unless runs that `path` holds of `earlier` inputs may join those of `plan`. */

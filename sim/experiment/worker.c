@@ -36,7 +36,7 @@ static void commons_free(gpointer data)
     g_free(self);
 }
 
-/* Runs come replicate by replicate, so what no thread is using will not be wanted again. */
+/* A thread leaves a replicate only when it has no runs left, so what no thread is using will not be wanted again. */
 static commons *join_replicate(worker *self, int32_t replicate)
 {
     commons *found = NULL;
