@@ -92,7 +92,9 @@ offer node_offer(const cluster *site, const demand *wanted, int32_t node_index, 
 
     if (wanted->gpu_basis == GPUS_PER_TASK)
         usable.cpus = (int32_t)MIN(usable.cpus, (int64_t)(usable.gpus / wanted->gpus) * wanted->cpus_per_task);
-    usable.cpus = round_down(usable.cpus, wanted->cpus_per_task);
+    /* Best fit sees all the free CPUs of a node for a job of one task. */
+    if (wanted->tasks > 1 || wanted->gpu_basis != GPUS_NONE)
+        usable.cpus = round_down(usable.cpus, wanted->cpus_per_task);
     if (wanted->gpu_basis == GPUS_PER_JOB || wanted->gpu_basis == GPUS_PER_NODE)
         usable.gpus = MIN(usable.gpus, wanted->gpus);
     else if (wanted->gpu_basis == GPUS_PER_TASK)

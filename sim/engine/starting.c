@@ -53,8 +53,15 @@ reason engine_why_no_nodes(const engine *self, const live_job *job, const job_op
                           (time_window){self->now, self->now + option->time_limit}, self->scratch_nodes, &cause);
     if (cause >= 0 && cause == job->reservation)
         return REASON_RESERVATION;
-    return cause >= 0 && self->site->reservations[cause].maintenance ? REASON_RESERVED_FOR_MAINTENANCE
-                                                                     : REASON_NODE_NOT_AVAILABLE;
+    if (cause >= 0 && self->site->reservations[cause].maintenance)
+        return REASON_RESERVED_FOR_MAINTENANCE;
+
+    /* Nodes that are reserved for others count as busy, so the job blocks its partition. */
+    bitset_assign(self->scratch_nodes, wanted->nodes);
+    bitset_intersect(self->scratch_nodes, closures_nodes_up(self->closures));
+    const bool is_only_reserved =
+        cause >= 0 && !wanted->required && placer_might_fit(self->placer, wanted, self->scratch_nodes, NULL);
+    return is_only_reserved ? REASON_RESOURCES : REASON_NODE_NOT_AVAILABLE;
 }
 
 reason engine_limit_on_placement(const engine *self, const live_job *job, const job_option *option,

@@ -8,7 +8,8 @@ typedef struct supply {
     int64_t gpus;
     int32_t nodes;
     int32_t required;
-    int32_t distance; /* of a leaf: the level at which it meets the first leaf taken */
+    int32_t meets_at; /* of a leaf: the level at which it meets the last leaf taken */
+    int32_t distance; /* the sum of that over all the leaves taken */
 } supply;
 
 struct switch_chooser {
@@ -88,8 +89,8 @@ static bool covers(const supply *sum, const job_needs *needs)
     return sum->cpus >= needs->cpus && sum->gpus >= needs->gpus && sum->nodes >= needs->min_nodes;
 }
 
-/* Of the switches that cover the job, cons_res takes the lowest and cons_tres the highest; then the smallest. */
-static int32_t best_switch(const switch_chooser *self, const job_needs *needs, int32_t required)
+/* Of the switches that cover the job, the lowest or the highest; then the smallest. */
+static int32_t best_switch(const switch_chooser *self, const job_needs *needs, int32_t required, bool lowest)
 {
     const network_switch *switches = self->site->switches;
     int32_t best = -1;
@@ -100,7 +101,7 @@ static int32_t best_switch(const switch_chooser *self, const job_needs *needs, i
         const int32_t wanted = MIN(sum->nodes, needs->wanted_nodes);
         const int32_t gain = best < 0 ? 1 : wanted - MIN(self->below[best].nodes, needs->wanted_nodes);
         const int32_t rise = best < 0 ? 0 : switches[s].level - switches[best].level;
-        if (gain ? gain > 0 : rise ? (rise < 0) == self->fits_cpus : sum->nodes < self->below[best].nodes)
+        if (gain ? gain > 0 : rise ? (rise < 0) == lowest : sum->nodes < self->below[best].nodes)
             best = s;
     }
     return best;
@@ -112,37 +113,57 @@ static bool leaf_suffices(const switch_chooser *self, const supply *leaf)
     return leaf->nodes >= left->wanted_nodes && (!self->fits_cpus || covers(leaf, left));
 }
 
-/* A leaf with a named node first, then the nearest; then the smallest that suffices, or else the largest. */
-static bool is_better_leaf(const switch_chooser *self, const supply *a, const supply *b)
+/* Positive if `a` fits better: the smallest leaf that suffices is best, or else the largest. */
+static int64_t compare_fit(const switch_chooser *self, const supply *a, const supply *b)
 {
-    if ((a->required > 0) != (b->required > 0))
-        return a->required > 0;
-    if (a->distance != b->distance)
-        return a->distance < b->distance;
     const bool enough = leaf_suffices(self, a);
     if (enough != leaf_suffices(self, b))
-        return enough;
-    return enough ? a->nodes < b->nodes : a->nodes > b->nodes;
+        return enough ? 1 : -1;
+    if (enough)
+        return b->nodes - a->nodes;
+    return a->nodes == b->nodes && self->fits_cpus ? a->cpus - b->cpus : a->nodes - b->nodes;
 }
 
-static int32_t best_leaf(const switch_chooser *self)
+/* Leaves that the job is already on come first. A later leaf displaces `b` only if it is neither farther nor worse. */
+static bool displaces(const switch_chooser *self, const supply *a, const supply *b)
+{
+    if (a->required > 0 || b->required > 0)
+        return b->required == 0;
+    const int64_t fit = compare_fit(self, a, b);
+    return a->distance <= b->distance && fit >= 0 && (fit > 0 || a->distance < b->distance);
+}
+
+/* `among` may be NULL for all. */
+static int32_t best_leaf(const switch_chooser *self, const bitset *among)
 {
     int32_t best = -1;
     for (int32_t s = 0; s < self->site->switch_count; s++)
-        if (self->untaken[s].nodes > 0 && (best < 0 || is_better_leaf(self, &self->untaken[s], &self->untaken[best])))
+        if (self->untaken[s].nodes > 0 && (!among || bitset_has(among, s)) &&
+            (best < 0 || displaces(self, &self->untaken[s], &self->untaken[best])))
             best = s;
     return best;
 }
 
-static void measure_distances(switch_chooser *self, int32_t from)
+/* cons_tres begins under the lowest switch that has nodes enough, whatever their CPUs. */
+static int32_t first_leaf(const switch_chooser *self)
+{
+    const job_needs nodes = {.min_nodes = 1, .wanted_nodes = self->picked.left.wanted_nodes};
+    const int32_t scope = self->fits_cpus || self->picked.chosen.count ? -1 : best_switch(self, &nodes, 0, true);
+    const int32_t leaf = scope < 0 ? -1 : best_leaf(self, self->site->switches[scope].leaves);
+    return leaf < 0 ? best_leaf(self, NULL) : leaf;
+}
+
+static void add_distances(switch_chooser *self, int32_t from)
 {
     const cluster *site = self->site;
     for (int32_t s = 0; s < site->switch_count; s++)
-        self->untaken[s].distance = INT32_MAX;
+        self->untaken[s].meets_at = MAX_SWITCH_LEVELS;
     for (const network_switch *each = site->switches; each < site->switches + site->switch_count; each++)
         if (bitset_has(each->leaves, from))
             BITSET_FOR_EACH (leaf, each->leaves)
-                self->untaken[leaf].distance = MIN(self->untaken[leaf].distance, each->level);
+                self->untaken[leaf].meets_at = MIN(self->untaken[leaf].meets_at, each->level);
+    for (int32_t s = 0; s < site->switch_count; s++)
+        self->untaken[s].distance += self->untaken[s].meets_at;
 }
 
 /* The first that is left or, by CPUs, the smallest that finishes the job and else the largest. */
@@ -196,11 +217,14 @@ static const segment_list *choose_under(switch_chooser *self, int32_t top, const
         }
     }
     sum_by_leaf(self, &self->open, false, self->untaken);
-    bool is_first = true;
-    for (int32_t leaf; selection_wants_more(&self->picked) && (leaf = best_leaf(self)) >= 0; is_first = false) {
+    for (uint32_t i = 0; i < self->picked.chosen.count; i++)
+        self->untaken[leaf_of(self, &self->picked.chosen.items[i])].required = 1;
+    for (int32_t leaf = first_leaf(self); leaf >= 0; leaf = best_leaf(self, NULL)) {
         take_from_leaf(self, leaf);
-        if (is_first && selection_wants_more(&self->picked))
-            measure_distances(self, leaf);
+        if (!selection_wants_more(&self->picked))
+            break;
+        if (!self->fits_cpus)
+            add_distances(self, leaf);
     }
     if (selection_is_met(&self->picked))
         return &self->picked.chosen;
@@ -236,10 +260,12 @@ const segment_list *choose_by_switches(switch_chooser *self, const segment_list 
         int32_t nodes = 0;
         for (uint32_t i = 0; i < self->light.count; i++)
             nodes += self->light.items[i].count;
-        if (nodes < needs->wanted_nodes && self->light.count < offers->count)
+        /* For the top of a range of nodes, only cons_res goes on to heavier ones. */
+        if (self->fits_cpus && nodes < needs->wanted_nodes && self->light.count < offers->count)
             continue;
         sum_by_switch(self);
-        for (int32_t top; (top = best_switch(self, needs, required)) >= 0; self->below[top] = (supply){0}) {
+        for (int32_t top; (top = best_switch(self, needs, required, self->fits_cpus)) >= 0;
+             self->below[top] = (supply){0}) {
             const segment_list *chosen = choose_under(self, top, needs, heaviest);
             if (chosen)
                 return chosen;

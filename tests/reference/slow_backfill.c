@@ -147,23 +147,33 @@ static sim_time last_in_the_way(slow_pass *pass, const slow_entry *entry, GPtrAr
     }
 }
 
+static sim_time wider(const slow_pass *pass, sim_time span)
+{
+    return pass->rules->window_linear ? span + pass->rules->window_linear : MIN(2 * span, TIME_UNLIMITED);
+}
+
 /* When the batch that follows `after` ends, or SIM_NEVER if there is none. */
 static sim_time batch_end(const slow_pass *pass, const slow_entry *entry, const bitset *candidates, GPtrArray *by_end,
-                          sim_time after, sim_time span)
+                          sim_time after, sim_time *span, sim_time *origin)
 {
     const slow_slurm *self = pass->owner;
     const bool by_the_clock = self->rules->version >= 2505;
-    sim_time first = SIM_NEVER, last = SIM_NEVER;
+    sim_time last = SIM_NEVER;
+    bool is_next = *origin != SIM_NEVER;
     for (guint i = 0; i < by_end->len; i++) {
         const live_job *job = by_end->pdata[i];
+        while (is_next && live_job_expected_end(job) > MAX(after, *origin + *span))
+            *span = wider(pass, *span);
+        is_next &= live_job_expected_end(job) <= after;
         if (live_job_expected_end(job) <= after || !slow_nodes_among(self, job, candidates) ||
             slow_may_preempt(self, entry, job))
             continue;
         last = live_job_expected_end(job);
-        first = MIN(first, last);
         if (by_the_clock)
-            return (span == 30 ? first : after) + span;
-        if (i + 1 < by_end->len && live_job_expected_end(by_end->pdata[i + 1]) > first + span)
+            return (*span == 30 ? last : after) + *span;
+        if (*origin == SIM_NEVER)
+            *origin = last + 30 - (last + engine_epoch(self->state)) % 30;
+        if (i + 1 < by_end->len && live_job_expected_end(by_end->pdata[i + 1]) > *origin + *span)
             break;
     }
     return last;
@@ -182,8 +192,9 @@ static sim_time trial(slow_pass *pass, const slow_entry *entry, const bitset *ca
 
     g_autoptr(GPtrArray) by_end = g_ptr_array_copy(self->running, NULL, NULL);
     g_ptr_array_sort(by_end, by_expected_end);
-    for (sim_time span = 30; (time = batch_end(pass, entry, candidates, by_end, time, span)) != SIM_NEVER;
-         span = pass->rules->window_linear ? span + pass->rules->window_linear : MIN(2 * span, TIME_UNLIMITED)) {
+    for (sim_time span = 30, origin = SIM_NEVER;
+         (time = batch_end(pass, entry, candidates, by_end, time, &span, &origin)) != SIM_NEVER;
+         span = wider(pass, span)) {
         g_autoptr(GPtrArray) gone = gone_by(pass, entry, time, true);
         if (fits_preferring_busy(pass, entry, candidates, gone, nodes)) {
             const sim_time end = self->rules->version >= 2505 ? last_in_the_way(pass, entry, by_end, nodes) : time;

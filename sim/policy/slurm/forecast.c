@@ -1,6 +1,7 @@
 #include "sim/policy/slurm/forecast.h"
 
 #include "models/base/grow.h"
+#include "sim/engine/timers.h"
 
 enum {
     FIRST_BATCH_SPAN = 30,
@@ -30,7 +31,8 @@ typedef struct trial {
     sim_time last_end;        /* of all running jobs */
     uint32_t *hint;
     uint32_t batch_count;
-    sim_time span; /* of the next batch */
+    sim_time span;   /* of the next batch */
+    sim_time origin; /* from which the spans of batches of jobs count */
 } trial;
 
 forecast *forecast_new(scheduler *shared)
@@ -134,13 +136,28 @@ static sim_time first_end_on_candidates(const trial *self)
     return first;
 }
 
-/* As recorded from 22.05: the batch closes with a job on the candidates once the next job of all ends outside its span.
- * So a job elsewhere can carry the batch on to the next job on the candidates, however late. */
-static sim_time end_of_batch_of_jobs(const trial *self, sim_time after)
+static void widen_span(trial *self, sim_time at_least)
 {
-    end_cursor at = end_order_after(views_end_order(self->owner->shared->running), after);
-    const ending *first = next_on_candidates(self, &at), *last = first;
-    while (last && end_cursor_peek(&at) && end_cursor_peek(&at)->end <= first->end + self->span) {
+    const sim_time step = self->owner->rules->backfill.window_linear;
+    if (step && self->span < at_least)
+        self->span += (at_least - self->span + step - 1) / step * step;
+    while (self->span < at_least)
+        self->span *= 2;
+}
+
+/* As recorded from 22.05: every span counts from the half minute on the wall clock that follows the first end on the
+ * candidates. A batch closes with a job on the candidates once the next job of all ends outside the span. So a job
+ * elsewhere can carry the batch on to the next job on the candidates, however late. */
+static sim_time end_of_batch_of_jobs(trial *self, sim_time after)
+{
+    const scheduler *shared = self->owner->shared;
+    end_cursor at = end_order_after(views_end_order(shared->running), after);
+    if (self->batch_count > 0 && end_cursor_peek(&at))
+        widen_span(self, end_cursor_peek(&at)->end - self->origin);
+    const ending *last = next_on_candidates(self, &at);
+    if (last && self->batch_count == 0)
+        self->origin = next_tick(-engine_epoch(shared->state), FIRST_BATCH_SPAN, last->end + 1);
+    while (last && end_cursor_peek(&at) && end_cursor_peek(&at)->end <= self->origin + self->span) {
         const ending *next = next_on_candidates(self, &at);
         if (!next)
             break;
