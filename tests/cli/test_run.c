@@ -1,4 +1,5 @@
 #include "analysis/json.h"
+#include "models/presets/presets.h"
 #include "tests/support/support.h"
 
 #define TWO_JOBS                                                                                                       \
@@ -129,5 +130,17 @@ Test(run, a_generated_file_runs_as_the_generated_workload_does)
         const double wait = figure(direct, "wait", "mean");
         cr_expect_gt(wait, 0);
         cr_expect_eq(figure(by_file, "wait", "mean"), wait, "%s", options[i]);
+    }
+}
+
+Test(run, each_presets_demo_runs_and_verifies)
+{
+    g_auto(GStrv) presets = preset_names();
+    for (GStrv name = presets; *name; name++) {
+        g_autoptr(program_run) demo = run_qwhatif("run", "--cluster", *name, "--jobs", "300", "-o", "demo.h5", NULL);
+        cr_expect_eq(demo->status, 0, "%s: %s", *name, demo->err);
+        expect_contains(demo->out, "300 started");
+        g_autoptr(program_run) verified = run_qwhatif("verify", "demo.h5", NULL);
+        cr_expect_eq(verified->status, 0, "%s: %s", *name, verified->err);
     }
 }

@@ -1,6 +1,7 @@
 suite_sources = files(
   'test_grid.c',
   'test_admission.c',
+  'test_placement.c',
   'test_presets.c',
   'test_routing.c',
   'test_causes.c',

@@ -1,6 +1,7 @@
 /* What the engine does beyond Slurm, and small cases of the slurm policy, worked out on paper. */
 #include "analysis/verify/verify.h"
 #include "sim/policy/simulate.h"
+#include "sim/replay/moment.h"
 #include "tests/support/schedules.h"
 #include "tests/support/sites.h"
 
@@ -279,5 +280,33 @@ Test(engine, a_thousand_jobs_that_need_a_node_which_stays_down_block_nobody)
         g_autoptr(result) run = run_case(&(engine_case){.jobs = jobs->str, .set = set}, 1);
         for (job_index j = 0; j < 1002; j++)
             cr_assert_eq(run->outcomes[j].state, j < 1000 ? STATE_PENDING : STATE_COMPLETED, "%s: job %u", ways[i], j);
+    }
+}
+
+Test(engine, a_hundred_jobs_that_tie_start_in_input_order)
+{
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(jobs, "0 10 user%d -c 4\n", i * 7 % 10);
+    g_autoptr(result) run = run_case(&(engine_case){.jobs = jobs->str, .set = ONE_NODE}, 1);
+    for (job_index i = 0; i < 100; i++)
+        cr_assert_eq(result_first_attempt(run, i)->start, 10 * (sim_time)i, "job %u", i);
+}
+
+Test(engine, fair_share_is_charged_the_largest_share_that_the_bill_shows)
+{
+    const engine_case given = {
+        .jobs = "0 3600 ann -A lab -G 4 -c 1\n0 3600 bob -A lab -G 1 -c 16\n4000 1 ann -A lab",
+        .set = "NodeName=g[1-2] CPUs=32 Gres=gpu:4\nPriorityFlags=MAX_TRES PriorityDecayHalfLife=0\n"
+               "PartitionName=p Nodes=ALL TRESBillingWeights=CPU=0.125,GRES/gpu=1",
+    };
+    static const char *const users[] = {"ann", "bob"};
+    static const double gpu_hours[] = {4, 2};
+    g_autoptr(result) run = run_case(&given, 1);
+    g_autoptr(moment) after = moment_at(run, 4000, NULL);
+    for (job_index i = 0; i < 2; i++) {
+        const int32_t user = account_tree_find_user(run->accounts, users[i], "lab", -1);
+        cr_expect_float_eq(result_first_attempt(run, i)->billing, gpu_hours[i], 1e-9);
+        cr_expect_float_eq(after->shares[user].raw_usage, gpu_hours[i] * HOUR, 1e-6);
     }
 }

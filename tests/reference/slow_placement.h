@@ -1,0 +1,10 @@
+/* The slow, obvious twin of the choice of nodes: it looks at one node at a time and recounts at every step. It shares
+ * only the rules for a single node, in allocation.h. */
+#pragma once
+
+#include "sim/engine/demand.h"
+#include "sim/engine/vacancy.h"
+
+/* Fills in what the job takes of each node, with no CPUs on those that it does not get. False if it does not fit. */
+bool slow_place(const cluster *site, const demand *wanted, const bitset *candidates, const vacancy *available,
+                node_share *taken);
