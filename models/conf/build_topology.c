@@ -112,7 +112,7 @@ static bool build_switches(const document *site, const GArray *lines, cluster *b
 {
     g_autoptr(GHashTable) indexes = g_hash_table_new(g_str_hash, g_str_equal);
     built->switch_count = (int32_t)lines->len + 1;
-    built->switches = g_new0(network_switch, built->switch_count);
+    built->switches = g_new0(network_switch, (gsize)built->switch_count);
     for (int32_t i = 0; i < built->switch_count; i++)
         built->switches[i].leaves = bitset_new(built->switch_count);
     for (int32_t n = 0; n < built->node_count; n++)

@@ -56,12 +56,13 @@ reason engine_why_no_nodes(const engine *self, const live_job *job, const job_op
     if (cause >= 0 && self->site->reservations[cause].maintenance)
         return REASON_RESERVED_FOR_MAINTENANCE;
 
-    /* Nodes that are reserved for others count as busy, so the job blocks its partition. */
+    /* Short of nodes that others have reserved, a job blocks its partition while any of the rest is busy. */
     bitset_assign(self->scratch_nodes, wanted->nodes);
     bitset_intersect(self->scratch_nodes, closures_nodes_up(self->closures));
     const bool is_only_reserved =
         cause >= 0 && !wanted->required && placer_might_fit(self->placer, wanted, self->scratch_nodes, NULL);
-    return is_only_reserved ? REASON_RESOURCES : REASON_NODE_NOT_AVAILABLE;
+    return is_only_reserved && !bitset_contains_all(self->vacancy->idle, candidates) ? REASON_RESOURCES
+                                                                                     : REASON_NODE_NOT_AVAILABLE;
 }
 
 reason engine_limit_on_placement(const engine *self, const live_job *job, const job_option *option,

@@ -30,8 +30,8 @@ switch_chooser *switch_chooser_new(const cluster *site)
     switch_chooser *self = g_new0(switch_chooser, 1);
     self->site = site;
     self->fits_cpus = site->settings.select.is_cons_res;
-    self->below = g_new(supply, site->switch_count);
-    self->untaken = g_new(supply, site->switch_count);
+    self->below = g_new(supply, (gsize)site->switch_count);
+    self->untaken = g_new(supply, (gsize)site->switch_count);
     self->last_resort = node_chooser_new();
     return self;
 }
