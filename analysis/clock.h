@@ -1,5 +1,4 @@
-/* How a moment of a run is written for people: as a date if the run lies in real time, else as time on its own clock.
- */
+/* A moment of a run as people read it: a date if the run lies in real time, else time on its own clock. */
 #pragma once
 
 #include "models/cluster/result.h"

@@ -1,5 +1,4 @@
-/* The report's sections, each in a file of its name, and what they share. A section with nothing to show adds nothing.
- */
+/* The report's sections, each in a file of its name, and what they share. One with nothing to show adds nothing. */
 #pragma once
 
 #include "analysis/charts/page.h"

@@ -36,13 +36,13 @@ account_tree *account_tree_copy(const account_tree *self);
 void account_tree_free(account_tree *self); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(account_tree, account_tree_free)
 
-/* Each adds an association with one share and nothing else set, and returns its index. A user's first is the default.
- */
+/* Each adds an association with one share and nothing else set, and returns its index.
+ * A user's first is the default. */
 int32_t account_tree_add_account(account_tree *self, int32_t parent, const char *account);
 int32_t account_tree_add_user(account_tree *self, int32_t parent, const char *user, int32_t partition);
 
 /* As in Slurm, the letter case of an account does not matter. -1 if there is none. */
 int32_t account_tree_find_account(const account_tree *self, const char *account);
-/* A NULL account means the user's default. An association for `partition` wins over one for all. -1 if there is none.
- */
+/* A NULL account means the user's default. An association for `partition` wins over one for all.
+ * -1 if there is none. */
 int32_t account_tree_find_user(const account_tree *self, const char *user, const char *account, int32_t partition);

@@ -21,7 +21,7 @@ holding holding_of(const engine *self, int32_t partition_index, const placement 
     return held;
 }
 
-sim_time next_limit_check(const engine *self, sim_time from)
+static sim_time next_limit_check(const engine *self, sim_time from)
 {
     return self->slurm_timing ? next_tick(self->controller_start, TIME_LIMIT_CHECK_PERIOD, from) : from;
 }

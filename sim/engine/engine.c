@@ -93,11 +93,6 @@ const account_tree *engine_accounts(const engine *self)
     return self->run->accounts;
 }
 
-notes *engine_notes(engine *self)
-{
-    return self->run->notes;
-}
-
 short_text engine_job_id(const engine *self, const live_job *job)
 {
     return job_id_text(&self->run->workload->jobs[job->index]);

@@ -47,8 +47,6 @@ sim_time engine_epoch(const engine *self);
 sim_time engine_controller_start(const engine *self);
 const cluster *engine_cluster(const engine *self);
 const account_tree *engine_accounts(const engine *self);
-/* For a policy's notes. */
-notes *engine_notes(engine *self);
 /* "12" or "12_3", for messages. */
 short_text engine_job_id(const engine *self, const live_job *job);
 
@@ -87,8 +85,7 @@ sim_time engine_open_nodes(const engine *self, const live_job *job, const demand
 /* placer_choose on what is free now, with a preference for nodes that count against the job's limits already. */
 bool engine_choose_nodes(const engine *self, const live_job *job, const demand *wanted, const bitset *candidates,
                          placement *nodes);
-/* For a job that does not fit on `candidates`: REASON_RESOURCES if they are only busy, else what it is that it lacks.
- */
+/* For a job that does not fit on `candidates`: REASON_RESOURCES if they are only busy, else what it lacks. */
 reason engine_why_no_nodes(const engine *self, const live_job *job, const job_option *option, const bitset *candidates);
 
 /* The nodes that Slurm would choose for a queued job now, with due regard to limits, outages and reservations, and
@@ -97,8 +94,6 @@ reason engine_find_nodes(const engine *self, const live_job *job, const job_opti
                          placement *nodes);
 /* The nodes must be free and the limits must allow it. */
 void engine_start(engine *self, live_job *job, const job_option *option, const placement *nodes, started_by how);
-/* Both of those, in the first of the job's partitions that can take it. */
-reason engine_try_start(engine *self, live_job *job, started_by how);
 
 /* The victim stops once the policy has returned, or at the first check of time limits after its grace time. */
 void engine_preempt(engine *self, live_job *victim, const live_job *preemptor);

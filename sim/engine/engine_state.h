@@ -51,7 +51,8 @@ struct engine {
     uint32_t queued_count;
     uint32_t running_count;
     uint32_t finished_count;
-    timers ends; /* by attempt and slot; an entry whose attempt has moved its end is stale */
+    job_range last_array; /* the tasks of the array that last had one submitted */
+    timers ends;          /* by attempt and slot; an entry whose attempt has moved its end is stale */
 
     arrivals *arrivals;
     admission *admission;
@@ -85,7 +86,6 @@ void begin_attempt(engine *self, live_job *job, const job_option *option, const 
 void end_attempt(engine *self, job_record *record, job_state state);
 /* Brings the end of a running job forward, if `end` is earlier than the one that it has. */
 void cut_attempt(engine *self, job_record *record, sim_time end, job_state state);
-sim_time next_limit_check(const engine *self, sim_time from);
 holding holding_of(const engine *self, int32_t partition_index, const placement *nodes, double *billing);
 
 /* warm_start.c */

@@ -3,6 +3,7 @@
 
 #include "models/cluster/reason.h"
 #include "sim/engine/demand.h"
+#include "sim/priority/multifactor.h"
 
 /* One partition in which a job may start. */
 typedef struct job_option {
@@ -52,4 +53,17 @@ typedef struct live_job {
 static inline sim_time live_job_expected_end(const live_job *self)
 {
     return self->start + self->time_limit;
+}
+
+static inline priority_inputs live_job_priority_inputs(const live_job *self, const job_option *option)
+{
+    return (priority_inputs){
+        .requested = &option->demand->requested,
+        .trial_cpus = option->demand->trial_cpus,
+        .partition = option->demand->partition,
+        .qos = self->qos,
+        .association = self->association,
+        .time_limit = option->time_limit,
+        .nice = self->nice,
+    };
 }

@@ -65,7 +65,7 @@ static void settle_gpus(const request *asked, const job_defaults *defaults, dema
     wanted->cpus_per_gpu = asked->cpus_per_gpu || asked->cpus_per_task ? asked->cpus_per_gpu : defaults->cpus_per_gpu;
 }
 
-static int32_t least_tasks(const demand *wanted)
+static int32_t tasks_asked(const demand *wanted)
 {
     return wanted->tasks ? wanted->tasks : product(wanted->min_nodes, MAX(wanted->tasks_per_node, 1));
 }
@@ -76,7 +76,7 @@ static int32_t least_gpus(const demand *wanted)
     case GPUS_PER_NODE:
         return product(wanted->gpus, wanted->min_nodes);
     case GPUS_PER_TASK:
-        return product(wanted->gpus, least_tasks(wanted));
+        return product(wanted->gpus, tasks_asked(wanted));
     default:
         return wanted->gpus;
     }
@@ -113,7 +113,7 @@ static void count_requested(const cluster *site, demand *wanted)
 {
     int64_t *of = wanted->requested.of;
     const bool tasks_unknown = wanted->wants_most_nodes && !wanted->tasks && !wanted->tasks_per_node;
-    of[TRES_CPU] = product(tasks_unknown ? 1 : least_tasks(wanted), wanted->cpus_per_task);
+    of[TRES_CPU] = product(tasks_unknown ? 1 : tasks_asked(wanted), wanted->cpus_per_task);
     of[TRES_NODE] = wanted->min_nodes;
     of[TRES_GPU] = least_gpus(wanted);
     if (wanted->gpu_type != ANY_GPU_TYPE)
@@ -172,7 +172,7 @@ void request_shape(const cluster *site, const request *asked, node_range allowed
     if (asked->memory.basis == MEMORY_NOT_GIVEN && wanted->gpus && defaults->mem_per_gpu)
         wanted->memory = (memory_amount){MEMORY_PER_GPU, defaults->mem_per_gpu};
 
-    const int32_t for_tasks = product(least_tasks(wanted), wanted->cpus_per_task);
+    const int32_t for_tasks = product(tasks_asked(wanted), wanted->cpus_per_task);
     /* Nodes too small for a one-node job are left out before runs of neighbours are formed, unless it has GPUs. */
     if (wanted->max_nodes == 1 && wanted->tasks > 1 && !wanted->gpus)
         wanted->min_cpus_per_node = MAX(wanted->min_cpus_per_node, for_tasks);

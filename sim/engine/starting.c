@@ -120,19 +120,3 @@ void engine_start(engine *self, live_job *job, const job_option *option, const p
 {
     begin_attempt(self, job, option, nodes, self->now, how);
 }
-
-reason engine_try_start(engine *self, live_job *job, started_by how)
-{
-    reason why = REASON_NONE;
-    for (const job_option *option = job->options; option < job->options + job->option_count; option++) {
-        placement nodes;
-        const reason obstacle = engine_find_nodes(self, job, option, NULL, &nodes);
-        if (obstacle == REASON_NONE) {
-            engine_start(self, job, option, &nodes, how);
-            return REASON_NONE;
-        }
-        if (why == REASON_NONE || obstacle == REASON_RESOURCES)
-            why = obstacle;
-    }
-    return why;
-}

@@ -24,20 +24,15 @@ static void release_record(engine *self, job_record *record)
     self->spare_records = record;
 }
 
-/* The first task of the job's array. Tasks are neighbours in the table, with rising numbers. */
-static job_index array_of(engine *self, job_index index)
+/* The first task of the job's array. Tasks arrive one after another, so each array is looked up once. */
+static job_index first_task_of(engine *self, job_index index)
 {
-    const job *rows = self->run->workload->jobs;
-    if (rows[index].array_task == NOT_GIVEN)
+    const workload *jobs = self->run->workload;
+    if (jobs->jobs[index].array_task == NOT_GIVEN)
         return NO_JOB;
-    job_index first = index;
-    for (job_index step = 1; step > 0;) {
-        const bool same =
-            step <= first && rows[first - step].id == rows[index].id && rows[first - step].array_task != NOT_GIVEN;
-        first -= same ? step : 0;
-        step = same ? 2 * step : step / 2;
-    }
-    return first;
+    if (index - self->last_array.first >= self->last_array.count)
+        self->last_array = workload_array_of(jobs, index);
+    return self->last_array.first;
 }
 
 static job_record *record_for(engine *self, job_index index, sim_time submit, const admitted_job *verdict)
@@ -54,7 +49,7 @@ static job_record *record_for(engine *self, job_index index, sim_time submit, co
         .submit = submit,
         .eligible = SIM_NEVER,
         .accrues_from = SIM_NEVER,
-        .array = array_of(self, index),
+        .array = first_task_of(self, index),
         .association = verdict->association,
         .user = self->run->accounts->associations[verdict->association].user_index,
         .qos = verdict->qos,

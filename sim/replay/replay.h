@@ -37,8 +37,8 @@ typedef struct replay_tool {
 /* Fails if the run cannot be repeated, or does not give the stored schedule. */
 bool replay_run(const result *stored, const replay_tool *tool, GError **error);
 
-/* A job keeps the reason that the last pass to reach it gave. In this time every kind of pass comes round a few times.
- */
+/* A job keeps the reason that the last pass to reach it gave.
+ * In this time every kind of pass comes round a few times. */
 sim_time replay_settling_time(const result *run);
 
 /* Whether the run followed Slurm, and whether it did so with the multifactor plugin. */

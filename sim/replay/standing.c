@@ -1,18 +1,5 @@
 #include "sim/replay/standing.h"
 
-static priority_inputs inputs_of(const live_job *job, const job_option *option)
-{
-    return (priority_inputs){
-        .requested = &option->demand->requested,
-        .trial_cpus = option->demand->trial_cpus,
-        .partition = option->demand->partition,
-        .qos = job->qos,
-        .association = job->association,
-        .time_limit = option->time_limit,
-        .nice = job->nice,
-    };
-}
-
 static sim_time age_of(const replay *state, const live_job *job, sim_time when)
 {
     return fair_share_last_tick(state->usage, when) - job->accrues_from;
@@ -21,7 +8,7 @@ static sim_time age_of(const replay *state, const live_job *job, sim_time when)
 job_priority priority_of(const replay *state, const live_job *job, const job_option *option, sim_time when)
 {
     const priority_settings *rules = &state->site->settings.priority;
-    const priority_inputs inputs = inputs_of(job, option);
+    const priority_inputs inputs = live_job_priority_inputs(job, option);
     const double factor = fair_share_factors(state->usage, when)[job->association];
     const sim_time age = age_of(state, job, when);
     job_priority found = {

@@ -1,6 +1,6 @@
 /* Waiting jobs in order: by score, lowest first, then by submit time, then as they stand in the workload.
- * A job that leaves makes a hole, so positions hold until the next job_queue_extend, job_queue_tidy or job_queue_sort.
- */
+ * A job that leaves makes a hole, so positions hold until the next job_queue_extend, job_queue_tidy or
+ * job_queue_sort. */
 #pragma once
 
 #include "sim/engine/live_job.h"
