@@ -27,7 +27,7 @@ static result *random_run(guint32 seed)
 
 Test(core_map, each_attempt_gets_its_count_of_cores_and_no_core_is_held_twice)
 {
-    for (guint32 seed = 1; seed <= 5; seed++) {
+    for (guint32 seed = 1; seed <= seed_count(5); seed++) {
         g_autoptr(result) run = random_run(seed);
         g_autoptr(core_map) cores = core_map_new(run);
         sim_time taken_until[CORES] = {0};

@@ -186,7 +186,7 @@ static run_options varied_options(uint32_t seed)
 
 Test(result_file, a_random_run_verifies_and_replays_from_its_file)
 {
-    for (uint32_t seed = 1; seed <= 12; seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(12); seed++) {
         g_autoptr(random_case) inputs = random_case_new(seed, 60);
         const run_options options = varied_options(seed);
         g_autoptr(result) run = simulate(inputs->site, inputs->jobs, &options, NULL, NULL);

@@ -5,5 +5,5 @@ suite_sources = files(
   'test_report.c',
   'test_teaching.c',
   'test_run.c',
-  'convert.c',
+  'test_convert.c',
 )

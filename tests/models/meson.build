@@ -6,5 +6,5 @@ suite_sources = files(
   'test_site_files.c',
   'test_slurm_conf.c',
   'test_units.c',
-  'line_reader.c',
+  'test_line_reader.c',
 )

@@ -38,7 +38,7 @@ static void expect_exact_totals(const result *run, sim_time step, const char *la
 Test(causes, add_up_exactly_on_random_runs_under_every_policy)
 {
     static const char *const policies[] = {"slurm", "fcfs", "slurm", "easy", "slurm", "conservative", "replan"};
-    for (uint32_t seed = 1; seed <= 42; seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(42); seed++) {
         g_autoptr(random_case) given = random_case_new(seed, 60);
         run_options options = run_options_default();
         options.policy = policies[seed % G_N_ELEMENTS(policies)];

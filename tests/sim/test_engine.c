@@ -31,8 +31,7 @@ static result *run_case(const engine_case *given, uint64_t seed)
     g_autoptr(GError) error = NULL;
     g_autoptr(site_source) source =
         case_source(&(site_case){CONF, given->set, NULL, given->file_name, given->file_text});
-    g_autoptr(cluster) site = cluster_from_source(source, &error);
-    cr_assert(site, "%s", error->message);
+    g_autoptr(cluster) site = cluster_of(source);
     g_autoptr(workload) jobs = jobs_written(given->jobs);
     run_options options = run_options_default();
     options.policy = "slurm";

@@ -251,7 +251,7 @@ static void compare_with_twin(const scenario *given, GRand *dice, guint32 seed)
 
 Test(fair_share, agrees_with_a_tick_by_tick_twin_whichever_ticks_are_asked_about)
 {
-    for (guint32 seed = 1; seed <= 200; seed++) {
+    for (guint32 seed = 1; seed <= seed_count(200); seed++) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         const scenario given = random_scenario(dice);
         compare_with_twin(&given, dice, seed);

@@ -8,15 +8,6 @@
 #include "tests/support/schedules.h"
 #include "tests/support/support.h"
 
-#include <stdlib.h>
-
-/* QWHATIF_SEEDS=N tries N times as many cases. */
-static uint32_t seeds(uint32_t usual)
-{
-    const char *factor = getenv("QWHATIF_SEEDS");
-    return usual * (factor ? (uint32_t)strtoul(factor, NULL, 10) : 1);
-}
-
 static result *run_case(const random_case *made, const observer *watcher)
 {
     const run_options options = run_options_default();
@@ -28,7 +19,7 @@ static result *run_case(const random_case *made, const observer *watcher)
 Test(slurm_properties, the_schedule_is_that_of_the_slow_twin)
 {
     uint32_t backfilled = 0, preempted = 0;
-    for (uint32_t seed = 1; seed <= seeds(150); seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(150); seed++) {
         g_autoptr(random_case) made = random_case_new(seed, 50);
         g_autoptr(result) fast = run_case(made, NULL);
         g_autoptr(result) slow = slow_slurm_run(made->site, made->jobs, &fast->options);
@@ -53,7 +44,7 @@ static bool verify_structures(void *decider, const engine *state, G_GNUC_UNUSED 
 Test(slurm_properties, every_cache_agrees_with_its_source_at_every_second)
 {
     const run_options options = run_options_default();
-    for (uint32_t seed = 1; seed <= seeds(25); seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(25); seed++) {
         g_autoptr(random_case) made = random_case_new(400000 + seed, 60);
         policy decider;
         const observer checker = {.context = &decider, .second_done = verify_structures};
@@ -109,7 +100,7 @@ Test(slurm_properties, backfill_decides_the_same_a_century_into_a_run)
 Test(slurm_properties, passes_that_leave_nothing_out_decide_the_same)
 {
     const observer thorough = {.thorough_until = DAY};
-    for (uint32_t seed = 1; seed <= seeds(60); seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(60); seed++) {
         g_autoptr(random_case) made = random_case_new(100000 + seed, 150);
         g_autoptr(result) plain = run_case(made, NULL);
         g_autoptr(result) watched = run_case(made, &thorough);
@@ -120,7 +111,7 @@ Test(slurm_properties, passes_that_leave_nothing_out_decide_the_same)
 
 Test(slurm_properties, every_schedule_is_legal_and_accounts_for_every_job)
 {
-    for (uint32_t seed = 1; seed <= seeds(250); seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(250); seed++) {
         g_autoptr(random_case) made = random_case_new(200000 + seed, 80);
         g_autoptr(result) run = run_case(made, NULL);
         g_autoptr(GError) violation = NULL;
@@ -132,7 +123,7 @@ Test(slurm_properties, every_schedule_is_legal_and_accounts_for_every_job)
 Test(slurm_properties, the_useful_hours_of_a_finished_job_are_its_run_time)
 {
     uint32_t resumed = 0;
-    for (uint32_t seed = 1; seed <= seeds(150); seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(150); seed++) {
         g_autoptr(random_case) made = random_case_new(300000 + seed, 80);
         if (strstr(made->text, "Speed="))
             continue;

@@ -27,7 +27,7 @@ static bool has_no_gap_or_overlap(const story *told)
 Test(story, accounts_for_every_second_of_a_job_on_random_runs)
 {
     static const char *const policies[] = {"slurm", "easy", "slurm", "conservative", "slurm", "fcfs", "replan"};
-    for (uint32_t seed = 1; seed <= 70; seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(70); seed++) {
         g_autoptr(random_case) given = random_case_new(seed, 40);
         run_options options = run_options_default();
         options.policy = policies[seed % G_N_ELEMENTS(policies)];

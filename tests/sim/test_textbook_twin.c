@@ -56,12 +56,6 @@ static result *run_beside_twin(const cluster *site, const workload *jobs, const 
     return fast;
 }
 
-/* TWIN_SEEDS=5000 makes a longer search. */
-static guint32 seed_count(guint32 usual)
-{
-    return g_getenv("TWIN_SEEDS") ? (guint32)g_ascii_strtoull(g_getenv("TWIN_SEEDS"), NULL, 10) : usual;
-}
-
 static const char *random_order(GRand *random)
 {
     return PICK(random, NULL, NULL, NULL, NULL, "sjf", "-size", "wfp3", "unicep", "-fairshare");
@@ -97,7 +91,7 @@ Test(textbook_twin, agrees_on_pools_with_many_ties)
 
 Test(textbook_twin, agrees_on_queues_deep_enough_to_be_indexed)
 {
-    for (guint32 seed = 1; seed <= seed_count(400) / 100; seed++) {
+    for (guint32 seed = 1; seed <= seed_count(4); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(cluster) site = pool_of(24);
         g_autoptr(workload) jobs = pool_jobs(random, 500, 24, 2);

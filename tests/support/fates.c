@@ -1,9 +1,7 @@
 #include "tests/support/fates.h"
 
-#include "models/conf/site.h"
-#include "sim/policy/simulate.h"
 #include "sim/replay/story.h"
-#include "workloads/trace.h"
+#include "tests/support/schedules.h"
 
 static const char CONF[] = "AccountingStorageType=accounting_storage/slurmdbd\n"
                            "AccountingStorageEnforce=limits,qos\n"
@@ -26,9 +24,7 @@ static const char *or_empty(const char *text)
 
 result *run_fate_case(const fate_case *given)
 {
-    g_autoptr(GError) error = NULL;
     g_autoptr(site_source) source = site_source_new("test");
-    g_auto(GStrv) settings = g_strsplit(or_empty(given->settings), "\n", -1);
     g_autofree char *accounts = g_strdup_printf("Cluster - 'c'\nParent - 'root'\nAccount - 'lab'%s\nAccount - 'other'\n"
                                                 "Parent - 'lab'\nUser - 'ann'\nAccount - 'team'%s\n"
                                                 "Parent - 'team'\nUser - 'bob'%s\nUser - 'cat'\n"
@@ -40,17 +36,11 @@ result *run_fate_case(const fate_case *given)
         site_source_add_file(source, "qos.txt", given->qos);
     if (given->usage)
         site_source_add_file(source, "usage.txt", given->usage);
-    for (GStrv line = settings; *line; line++)
-        site_source_add_override(source, *line);
+    add_overrides(source, given->settings);
 
-    g_autoptr(cluster) site = cluster_from_source(source, &error);
-    g_autoptr(workload) jobs =
-        site ? trace_parse("jobs", given->jobs, strlen(given->jobs), &(trace_options){.strict = true}, &error) : NULL;
-    run_options options = run_options_default();
-    options.policy = "slurm";
-    result *run = jobs ? simulate(site, jobs, &options, NULL, &error) : NULL;
-    cr_assert(run, "%s", error->message);
-    return run;
+    g_autoptr(cluster) site = cluster_of(source);
+    g_autoptr(workload) jobs = jobs_written(given->jobs);
+    return run_under(site, jobs, "slurm", NULL);
 }
 
 static void append_fate(const result *run, job_index index, GString *out)

@@ -1,7 +1,5 @@
 #include "tests/support/results.h"
 
-#include "models/conf/site.h"
-
 const char SMALL_SITE[] = "ClusterName=small\n"
                           "SelectType=select/cons_tres\n"
                           "SelectTypeParameters=CR_Core_Memory\n"
@@ -34,14 +32,8 @@ cluster *small_site(const char *overrides)
     g_autoptr(site_source) source = site_source_new("small");
     site_source_add_file(source, "slurm.conf", SMALL_SITE);
     site_source_add_file(source, "accounts.cfg", ACCOUNTS);
-    g_auto(GStrv) lines = g_strsplit(overrides, "\n", -1);
-    for (GStrv line = lines; *line; line++)
-        if (**line)
-            site_source_add_override(source, *line);
-    g_autoptr(GError) error = NULL;
-    cluster *site = cluster_from_source(source, &error);
-    cr_assert(site, "%s: %s", overrides, error ? error->message : "");
-    return site;
+    add_overrides(source, overrides);
+    return cluster_of(source);
 }
 
 result *small_run(const char *overrides, const char *jobs, const char *policy)

@@ -1,6 +1,5 @@
 #include "tests/support/schedules.h"
 
-#include "models/conf/site.h"
 #include "sim/policy/simulate.h"
 #include "workloads/trace.h"
 
@@ -8,27 +7,35 @@
 #include <string.h>
 #include <zlib.h>
 
-static cluster *interpret(site_source *source)
+void add_overrides(site_source *source, const char *lines)
+{
+    g_auto(GStrv) each = g_strsplit(lines ? lines : "", "\n", -1);
+    for (GStrv line = each; *line; line++)
+        if (**line)
+            site_source_add_override(source, *line);
+}
+
+cluster *cluster_of(const site_source *source)
 {
     g_autoptr(GError) error = NULL;
     cluster *site = cluster_from_source(source, &error);
-    site_source_free(source);
     cr_assert(site, "%s", error ? error->message : "");
     return site;
 }
 
 cluster *pool_of(int64_t processors)
 {
-    return interpret(site_source_bare_pool(processors, false));
+    g_autoptr(site_source) source = site_source_bare_pool(processors, false);
+    return cluster_of(source);
 }
 
 cluster *site_written(const char *conf, const char *accounts)
 {
-    site_source *source = site_source_new("test");
+    g_autoptr(site_source) source = site_source_new("test");
     site_source_add_file(source, "slurm.conf", conf);
     if (accounts)
         site_source_add_file(source, "accounts.cfg", accounts);
-    return interpret(source);
+    return cluster_of(source);
 }
 
 workload *jobs_written(const char *text)
@@ -52,16 +59,21 @@ workload *jobs_in_brief(const char *rows)
     return jobs_written(swf->str);
 }
 
+result *run_with(const cluster *site, const workload *jobs, const run_options *options)
+{
+    g_autoptr(GError) error = NULL;
+    result *run = simulate(site, jobs, options, NULL, &error);
+    cr_assert(run, "%s", error ? error->message : "");
+    return run;
+}
+
 result *run_under(const cluster *site, const workload *jobs, const char *policy, const char *order)
 {
     run_options options = run_options_default();
     options.policy = policy;
     options.order = order;
     options.may_load_plugin = true;
-    g_autoptr(GError) error = NULL;
-    result *run = simulate(site, jobs, &options, NULL, &error);
-    cr_assert(run, "%s", error ? error->message : "");
-    return run;
+    return run_with(site, jobs, &options);
 }
 
 char *starts_of(const result *run)

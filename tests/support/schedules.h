@@ -2,7 +2,13 @@
 #pragma once
 
 #include "models/cluster/result.h"
+#include "models/conf/site.h"
 #include "tests/support/support.h"
+
+/* Adds --set lines, one a line. Accepts NULL. */
+void add_overrides(site_source *source, const char *lines);
+/* Fails the test if the site is refused. */
+cluster *cluster_of(const site_source *source);
 
 cluster *pool_of(int64_t processors);
 /* From the text of a slurm.conf and, unless it is NULL, of an accounts.cfg. */
@@ -13,6 +19,8 @@ workload *jobs_written(const char *text);
 /* From "submit width run limit" for each job, with commas between jobs. */
 workload *jobs_in_brief(const char *rows);
 
+/* Fails the test if the run fails. */
+result *run_with(const cluster *site, const workload *jobs, const run_options *options);
 /* `order` may be NULL. */
 result *run_under(const cluster *site, const workload *jobs, const char *policy, const char *order);
 

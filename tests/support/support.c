@@ -60,6 +60,15 @@ char *read_text(const char *path)
     return text;
 }
 
+uint32_t seed_count(uint32_t usual)
+{
+    const char *text = g_getenv("QWHATIF_SEEDS");
+    guint64 factor = 1;
+    cr_assert(!text || g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX / usual, &factor, NULL),
+              "QWHATIF_SEEDS=%s is not a factor such as 10", text);
+    return usual * (uint32_t)factor;
+}
+
 program_run *run_command(const char *const *argv)
 {
     g_autofree char *folder = scratch_path("");

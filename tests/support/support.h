@@ -17,6 +17,9 @@ char *shared_path(const char *relative);
 
 char *read_text(const char *path);
 
+/* How many seeds a property test tries. QWHATIF_SEEDS=N in the environment makes it N times the usual. */
+uint32_t seed_count(uint32_t usual);
+
 typedef struct program_run {
     int status;
     char *out;

@@ -1,7 +1,7 @@
 #include "tests/support/verdicts.h"
 
 #include "models/presets/presets.h"
-#include "workloads/trace.h"
+#include "tests/support/schedules.h"
 
 site_source *source_of_site(const char *site, const char *overrides)
 {
@@ -10,31 +10,22 @@ site_source *source_of_site(const char *site, const char *overrides)
         source = site_source_new("test");
         site_source_add_file(source, "slurm.conf", site);
     }
-    g_auto(GStrv) lines = g_strsplit(overrides ? overrides : "", "\n", -1);
-    for (char **line = lines; *line; line++)
-        site_source_add_override(source, *line);
+    add_overrides(source, overrides);
     return source;
 }
 
 cluster *cluster_of_site(const char *site, const char *overrides)
 {
-    g_autoptr(GError) error = NULL;
     g_autoptr(site_source) source = source_of_site(site, overrides);
-    cluster *made = cluster_from_source(source, &error);
-    cr_assert(made, "%s", made ? "" : error->message);
-    return made;
+    return cluster_of(source);
 }
 
 result *run_jobs(const cluster *site, const char *jobs, const run_options *options)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(workload) read = trace_parse("jobs", jobs, strlen(jobs), &(trace_options){.strict = true}, &error);
-    cr_assert(read, "%s", read ? "" : error->message);
+    g_autoptr(workload) read = jobs_written(jobs);
     run_options chosen = options ? *options : run_options_default();
     chosen.policy = options && options->policy ? options->policy : "slurm";
-    result *run = simulate(site, read, &chosen, NULL, &error);
-    cr_assert(run, "%s", run ? "" : error->message);
-    return run;
+    return run_with(site, read, &chosen);
 }
 
 char *verdict_text(const result *run, job_index index)

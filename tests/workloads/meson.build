@@ -1,9 +1,9 @@
 suite_sources = files(
   'test_generators.c',
-  'job_list.c',
-  'real_traces.c',
-  'sacct.c',
-  'shaping.c',
-  'sites.c',
-  'swf.c',
+  'test_job_list.c',
+  'test_real_traces.c',
+  'test_sacct.c',
+  'test_shaping.c',
+  'test_sites.c',
+  'test_swf.c',
 )

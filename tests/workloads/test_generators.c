@@ -1,21 +1,11 @@
 #include "models/cluster/route.h"
-#include "models/conf/site.h"
-#include "models/presets/presets.h"
-#include "tests/support/support.h"
+#include "tests/support/schedules.h"
+#include "tests/support/verdicts.h"
 #include "workloads/generate.h"
 #include "workloads/trace.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-
-static cluster *cluster_of(site_source *taken)
-{
-    g_autoptr(site_source) source = taken;
-    g_autoptr(GError) error = NULL;
-    cluster *site = cluster_from_source(source, &error);
-    cr_assert_not_null(site, "%s", error->message);
-    return site;
-}
 
 static workload *generated(const cluster *site, generator_options options, const workload *trace, uint64_t seed)
 {
@@ -79,8 +69,7 @@ Test(generators, every_model_offers_the_load_that_is_asked_within_five_percent)
     g_autoptr(workload) trace = office_trace();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const generator_options options = cases[i].options;
-        g_autoptr(cluster) site = cluster_of(cases[i].processors ? site_source_bare_pool(cases[i].processors, false)
-                                                                 : preset_source("campus"));
+        g_autoptr(cluster) site = cases[i].processors ? pool_of(cases[i].processors) : cluster_of_site("campus", NULL);
         g_autoptr(workload) jobs = generated(site, options, options.model == MODEL_RESAMPLE ? trace : NULL, i);
         const double load = offered_load(jobs, NULL, site->total.of[TRES_CPU]);
         cr_expect_float_eq(load, options.load, 0.05 * options.load, "case %zu gives %g", i, load);
@@ -91,7 +80,7 @@ Test(generators, every_model_offers_the_load_that_is_asked_within_five_percent)
 Test(generators, a_seed_settles_the_jobs_even_where_gsl_would_confuse_two)
 {
     static const uint64_t seeds[] = {0, 4357, 1, UINT64_C(1) << 32, (UINT64_C(1) << 32) + 1};
-    g_autoptr(cluster) site = cluster_of(preset_source("campus"));
+    g_autoptr(cluster) site = cluster_of_site("campus", NULL);
     double spans[G_N_ELEMENTS(seeds)];
     for (size_t i = 0; i < G_N_ELEMENTS(seeds); i++) {
         g_autoptr(workload) once = generated(site, (generator_options){.jobs = 300}, NULL, seeds[i]);
@@ -105,7 +94,7 @@ Test(generators, a_seed_settles_the_jobs_even_where_gsl_would_confuse_two)
 
 static workload *lublin_sample(void)
 {
-    g_autoptr(cluster) site = cluster_of(site_source_bare_pool(128, false));
+    g_autoptr(cluster) site = pool_of(128);
     return generated(site, (generator_options){MODEL_LUBLIN, 60000, 0}, NULL, 1);
 }
 
@@ -177,7 +166,7 @@ Test(generators, the_mix_loads_each_partition_of_campus_and_swamps_none)
         {"standard", 0.8, 0.9}, {"highmem", 0.75, 0.9}, {"gpu", 0.75, 0.9},        {"knl", 0.8, 0.9},
         {"bigmem", 0.8, 0.9},   {"debug", 0.05, 0.15},  {"scavenger", 0.02, 0.05},
     };
-    g_autoptr(cluster) site = cluster_of(preset_source("campus"));
+    g_autoptr(cluster) site = cluster_of_site("campus", NULL);
     g_autoptr(workload) jobs = generated(site, (generator_options){.load = 0.9}, NULL, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const partition *queue = &site->partitions[cluster_find_partition(site, cases[i].name)];
@@ -188,7 +177,7 @@ Test(generators, the_mix_loads_each_partition_of_campus_and_swamps_none)
 
 Test(generators, the_mix_is_a_few_working_weeks_of_heavy_tailed_jobs_within_round_limits)
 {
-    g_autoptr(cluster) site = cluster_of(preset_source("campus"));
+    g_autoptr(cluster) site = cluster_of_site("campus", NULL);
     g_autoptr(workload) jobs = generated(site, (generator_options){0}, NULL, 1);
     cr_expect_float_eq(span_of(jobs) / WEEK, 3, 0.5);
     cr_expect_gt(share_submitted(jobs, DAY, 12L * HOUR, 18L * HOUR), 2.5 * share_submitted(jobs, DAY, 0, 6L * HOUR));
@@ -212,7 +201,7 @@ Test(generators, the_mix_is_a_few_working_weeks_of_heavy_tailed_jobs_within_roun
 Test(generators, resampling_keeps_each_users_hours_and_without_a_load_all_the_work)
 {
     g_autoptr(workload) trace = office_trace();
-    g_autoptr(cluster) site = cluster_of(site_source_bare_pool(8, false));
+    g_autoptr(cluster) site = pool_of(8);
     g_autoptr(workload) jobs = generated(site, (generator_options){.model = MODEL_RESAMPLE}, trace, 1);
     cr_assert_eq(jobs->job_count, trace->job_count);
     cr_expect_float_eq(offered_load(jobs, NULL, 8), offered_load(trace, NULL, 8), 0.001);
@@ -240,7 +229,7 @@ Test(generators, what_cannot_be_generated_is_refused_by_cause)
         {{MODEL_MIXED, -1, 0}, NULL, "from 1 to"},
         {{MODEL_LUBLIN, 0, NAN}, NULL, "the load must be"},
     };
-    g_autoptr(cluster) site = cluster_of(site_source_bare_pool(8, false));
+    g_autoptr(cluster) site = pool_of(8);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *text = cases[i].trace;
         g_autoptr(workload) trace = text ? trace_parse("short", text, strlen(text), NULL, NULL) : NULL;

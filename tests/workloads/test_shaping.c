@@ -1,5 +1,5 @@
-#include "workloads/shaping.h"
 #include "tests/support/traces.h"
+#include "workloads/shaping.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
-#include "workloads/sacct.h"
 #include "tests/support/traces.h"
+#include "workloads/sacct.h"
 
 #include <stdlib.h>
 #include <time.h>
