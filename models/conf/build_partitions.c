@@ -56,6 +56,18 @@ static void note_oversubscription(const document *site, const conf_line *line)
                       given->number == SHARES_ALWAYS ? "FORCE" : "YES");
 }
 
+/* A default above the maximum would hold for ever each job that names no memory. */
+static void cap_default_memory(const document *site, const conf_line *line, partition *read)
+{
+    memory_amount *usual = &read->defaults.memory;
+    const memory_amount most = read->defaults.max_memory;
+    if (usual->basis != MEMORY_PER_NODE || most.basis != MEMORY_PER_NODE || !most.mib || usual->mib <= most.mib)
+        return;
+    usual->mib = most.mib;
+    document_note(site, NOTE_WARNING, &conf_head(line)->place,
+                  "DefMemPerNode of partition %s is above MaxMemPerNode, and was lowered to it", read->name);
+}
+
 static bool read_partition(const document *site, const cluster *built, const conf_line *line, partition *read,
                            GError **error)
 {
@@ -91,6 +103,7 @@ static bool read_partition(const document *site, const cluster *built, const con
         .billing_unit = g_utf8_make_valid(unit ? unit : "units", -1),
     };
     note_oversubscription(site, line);
+    cap_default_memory(site, line, read);
     return read_nodes(site, built, line, read, error) &&
            read_tres_weights(site, built, conf_find(line, "TRESBillingWeights"), &read->billing_weights, error);
 }

@@ -30,12 +30,26 @@ static bool add_named_qos(const document *site, cluster *built, const conf_pair 
     return true;
 }
 
+/* With no listing of the site's QOS, those that its partitions admit must be among them. */
+static bool add_allowed_qos(const document *site, cluster *built, GError **error)
+{
+    g_autoptr(GPtrArray) lines = document_lines(site, IN_PARTITION);
+    for (guint i = 0; i < lines->len; i++) {
+        const conf_pair *naming = conf_find(lines->pdata[i], "AllowQos");
+        if (naming && naming->place.origin < FROM_SIM && g_ascii_strcasecmp(naming->text, "ALL") != 0 &&
+            !add_named_qos(site, built, naming, error))
+            return false;
+    }
+    return true;
+}
+
 static bool collect_qos(const document *site, cluster *built, const GPtrArray *definitions, GError **error)
 {
     static const char *const naming_keys[] = {"QOS", "DefaultQOS", "Preempt"};
 
     /* Slurm starts out with "normal", so only a listing of a site's QOS can show that it is gone. */
-    if (!definitions->len || conf_head(definitions->pdata[0])->place.origin >= FROM_SIM)
+    const bool is_listed = definitions->len && conf_head(definitions->pdata[0])->place.origin < FROM_SIM;
+    if (!is_listed)
         add_qos(built, "normal", NULL, NULL);
     for (guint i = 0; i < definitions->len; i++)
         if (!add_qos(built, conf_name(definitions->pdata[i]), &conf_head(definitions->pdata[i])->place, error))
@@ -46,7 +60,7 @@ static bool collect_qos(const document *site, cluster *built, const GPtrArray *d
         for (size_t j = ((conf_line *)lines->pdata[i])->scope == IN_QOS; j < G_N_ELEMENTS(naming_keys); j++)
             if (!add_named_qos(site, built, conf_find(lines->pdata[i], naming_keys[j]), error))
                 return false;
-    return true;
+    return is_listed || add_allowed_qos(site, built, error);
 }
 
 static bitset *read_preempts(const cluster *built, const conf_line *line)

@@ -192,6 +192,20 @@ static reason weigh_options(const admission *self, const applicant *who, const r
     return REASON_NONE;
 }
 
+/* SWF has no QOS, and a site that came without its users has no defaults; that is no cause to bar a job. */
+static void supply_qos(admission *self, const request_plan *plan, admitted_job *verdict)
+{
+    const partition *part = &self->site->partitions[plan->first_partition];
+    if (!part->allow_qos || plan->qos >= 0 || !(plan->flags & REQUEST_FROM_SWF || roster_lacks_users(self->roster)) ||
+        roster_partition_bar(self->roster, verdict->association, verdict->qos, part) != REASON_QOS_NOT_ALLOWED)
+        return;
+    const int32_t allowed = roster_qos_for(self->roster, verdict->association, part);
+    if (allowed < 0)
+        return;
+    verdict->qos = allowed;
+    self->liberties |= 1U << LIBERTY_PARTITIONS_QOS;
+}
+
 static reason examine(admission *self, applicant *who, admitted_job *verdict)
 {
     const cluster *site = self->site;
@@ -220,6 +234,7 @@ static reason examine(admission *self, applicant *who, admitted_job *verdict)
     if (plan->refusal)
         return plan->refusal;
 
+    supply_qos(self, plan, verdict);
     const qos *level = &site->qos[verdict->qos];
     if (plan->reservation < 0 && level->requires_reservation)
         return REASON_INVALID_QOS;
@@ -341,6 +356,8 @@ void admission_judge(admission *self, job_index index, admitted_job *verdict)
         apply_unfit_rule(self, who, can_start, verdict);
     if (!(verdict->flags & OUTCOME_SPLIT))
         note_overrun(self, verdict);
+    if (row->time_limit == NOT_GIVEN && self->run->workload->format == WORKLOAD_SWF)
+        self->liberties |= 1U << LIBERTY_NO_TIME_LIMIT;
     for (uint32_t left = self->liberties; left; left &= left - 1)
         self->liberty_counts[__builtin_ctz(left)]++;
 }

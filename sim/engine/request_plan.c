@@ -11,6 +11,9 @@ const char *liberty_text(liberty taken)
         [LIBERTY_NO_ROUTE_FOR_ENVIRONMENT] =
             "jobs whose parallel environment no routing rule names were placed as ordinary jobs",
         [LIBERTY_ONLY_CPUS] = "jobs that ask for GPUs or name nodes got only their CPUs, as no cluster was given",
+        [LIBERTY_WIDEST_PARTITION] = "SWF jobs went to the largest partition, as none has Default=YES",
+        [LIBERTY_PARTITIONS_QOS] = "jobs whose QOS is unknown were given one that their partition allows",
+        [LIBERTY_NO_TIME_LIMIT] = "SWF jobs with no time limit took their partition's (on a bare pool, their run time)",
     };
     return texts[taken];
 }
@@ -154,6 +157,19 @@ static void follow_route(const result *run, request *asked, request_plan *self)
         self->first_partition = rule->partition;
 }
 
+/* Of those that are up; -1 if none is. */
+static int32_t widest_partition(const cluster *site)
+{
+    int32_t widest = -1;
+    for (int32_t i = 0; i < site->partition_count; i++) {
+        const partition *each = &site->partitions[i];
+        if (each->state == PARTITION_UP &&
+            (widest < 0 || each->total.of[TRES_CPU] > site->partitions[widest].total.of[TRES_CPU]))
+            widest = i;
+    }
+    return widest;
+}
+
 static reason check_request(const result *run, resolver *demands, const request *asked, request_plan *self,
                             GArray *partitions)
 {
@@ -180,6 +196,10 @@ request_plan *request_plan_new(const result *run, resolver *demands, const reque
     follow_route(run, &taken, &head);
     if (key.partition >= 0)
         head.first_partition = key.partition;
+    /* SWF cannot name a partition, so the site's want of a default is not the job's fault. */
+    if (head.first_partition < 0 && site->default_partition < 0 && taken.flags & REQUEST_FROM_SWF &&
+        (head.first_partition = widest_partition(site)) >= 0)
+        head.liberties |= 1U << LIBERTY_WIDEST_PARTITION;
 
     g_autoptr(GArray) partitions = g_array_new(false, false, sizeof(int32_t));
     head.refusal = check_request(run, demands, &taken, &head, partitions);

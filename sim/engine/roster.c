@@ -22,6 +22,7 @@ struct roster {
     submitter *latest;  /* by the user's name_id; nearly every user keeps to one account */
     qos_rights *rights; /* by association */
     bool enforced;
+    bool lacks_users;
     bool has_partition_associations;
 };
 
@@ -116,6 +117,7 @@ roster *roster_new(result *run)
         .latest = g_new0(submitter, names_count(jobs->names)),
         /* A slurm.conf that came without its accounts would otherwise refuse every job. */
         .enforced = run->cluster->settings.enforce.associations && lists_users(run->accounts),
+        .lacks_users = !lists_users(run->accounts),
     };
     for (int32_t i = 0; i < self->tree->count; i++)
         self->has_partition_associations |= self->tree->associations[i].partition >= 0;
@@ -175,6 +177,21 @@ reason roster_partition_bar(const roster *self, int32_t association_index, int32
     if (part->allow_qos ? !has_name(part->allow_qos, name) : part->deny_qos && has_name(part->deny_qos, name))
         return REASON_QOS_NOT_ALLOWED;
     return REASON_NONE;
+}
+
+bool roster_lacks_users(const roster *self)
+{
+    return self->lacks_users;
+}
+
+int32_t roster_qos_for(const roster *self, int32_t association_index, const partition *part)
+{
+    int32_t found = -1;
+    for (int32_t i = 0; i < self->site->qos_count; i++)
+        if ((found < 0 || i == part->qos) && !self->site->qos[i].requires_reservation &&
+            roster_qos(self, association_index, i) >= 0 && !roster_partition_bar(self, association_index, i, part))
+            found = i;
+    return found;
 }
 
 bool roster_has_suffix(const roster *self, int32_t association_index, const partition *part)

@@ -15,6 +15,10 @@ int32_t roster_association(roster *self, const job *row, int32_t partition_index
 
 /* The QOS of a job that names `named`, or none with -1. -1 if the association may not use it. */
 int32_t roster_qos(const roster *self, int32_t association_index, int32_t named);
+/* Whether the site lists no users, so that nobody's default QOS is known. */
+bool roster_lacks_users(const roster *self);
+/* A QOS that both the association and the partition allow: the partition's own, else the first. -1 if there is none. */
+int32_t roster_qos_for(const roster *self, int32_t association_index, const partition *part);
 
 /* Why AllowAccounts, DenyAccounts, AllowQos or DenyQos bars the job from the partition, or REASON_NONE. */
 reason roster_partition_bar(const roster *self, int32_t association_index, int32_t qos_index, const partition *part);

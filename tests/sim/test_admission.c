@@ -170,6 +170,25 @@ Test(admission, a_bare_pool_counts_only_processors)
     expect_verdicts(site, &options, cases);
 }
 
+Test(admission, what_a_lone_slurm_conf_leaves_open_does_not_bar_every_job)
+{
+    static const verdict_case cases[] = {
+        {"1 0 -1 10 2 -1 -1 2 60 -1 1 1 1 -1 -1 -1 -1 -1", "partition=wide qos=long mem=3000"},
+        {"10 u -p narrow", "qos=short"},
+        {"10 u -p wide -q short", "qos=short"},
+        {"10 u -p narrow -q long", "refused: Invalid qos"},
+        {"10 u", "refused: No partition specified"},
+    };
+    g_autoptr(cluster) site = cluster_of_site("EnforcePartLimits=ALL\nMaxMemPerNode=3000\n"
+                                              "NodeName=n[1-4] CPUs=8 RealMemory=16000\n"
+                                              "PartitionName=shut Nodes=ALL State=DOWN\n"
+                                              "PartitionName=narrow Nodes=n1 AllowQos=short DefMemPerNode=9\n"
+                                              "PartitionName=wide Nodes=n[1-3] AllowQos=short,long QOS=long "
+                                              "DefMemPerNode=4000\n",
+                                              NULL);
+    expect_verdicts(site, NULL, cases);
+}
+
 Test(admission, jobs_that_ask_alike_share_a_demand_and_others_its_nodes)
 {
     static const char text[] = "0 10 ann -n 2\n0 10 bob -n 2 -p main --nice=5 -t 3\n0 10 ann -n 3\n";
