@@ -108,10 +108,19 @@ static site_source *bare_pool(const pantry *stock, bool node_for_each, GError **
     return NULL;
 }
 
+/* A change to a bare pool's Count must count processors, under every policy. */
+static bool changes_pool(const recipe *self)
+{
+    for (const char *const *line = self->changes; line && *line; line++)
+        if (g_regex_match_simple("^\\s*(#SIM\\s+)?Pool\\s*=", *line, G_REGEX_CASELESS, 0))
+            return true;
+    return false;
+}
+
 cluster *recipe_cluster(const recipe *self, const pantry *stock, GError **error)
 {
-    const bool under_slurm = strcmp(recipe_options(self, stock).policy, "slurm") == 0;
-    g_autoptr(site_source) source = stock->site ? site_source_copy(stock->site) : bare_pool(stock, under_slurm, error);
+    const bool by_node = strcmp(recipe_options(self, stock).policy, "slurm") == 0 || changes_pool(self);
+    g_autoptr(site_source) source = stock->site ? site_source_copy(stock->site) : bare_pool(stock, by_node, error);
     if (!source)
         return NULL;
     if (stock->usage)
