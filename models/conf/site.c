@@ -20,6 +20,7 @@ site_source *site_source_new(const char *label)
     self->label = g_strdup(label);
     self->files = g_ptr_array_new_with_free_func(free_file);
     self->overrides = g_ptr_array_new_with_free_func(g_free);
+    self->unread = g_ptr_array_new_with_free_func(g_free);
     return self;
 }
 
@@ -33,6 +34,8 @@ site_source *site_source_copy(const site_source *self)
     }
     for (guint i = 0; i < self->overrides->len; i++)
         site_source_add_override(copy, self->overrides->pdata[i]);
+    for (guint i = 0; i < self->unread->len; i++)
+        g_ptr_array_add(copy->unread, g_strdup(self->unread->pdata[i]));
     return copy;
 }
 
@@ -44,6 +47,7 @@ void site_source_free(site_source *self)
     g_free(self->main_path);
     g_ptr_array_unref(self->files);
     g_ptr_array_unref(self->overrides);
+    g_ptr_array_unref(self->unread);
     g_free(self);
 }
 

@@ -21,6 +21,7 @@ typedef struct site_source {
     GPtrArray *files;     /* of site_file */
     GPtrArray *overrides; /* of --set lines, applied in order */
     char *main_path;      /* of slurm.conf on this machine, for errors only; may be NULL */
+    GPtrArray *unread;    /* of the names of the folder's other files; no input, so no result keeps them */
 } site_source;
 
 site_source *site_source_new(const char *label);

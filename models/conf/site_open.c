@@ -127,6 +127,16 @@ static int compare_names(gconstpointer first, gconstpointer second)
     return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
+/* An included file goes by the path on its Include line. */
+static bool is_included(const site_source *self, const char *name)
+{
+    g_autofree char *tail = g_strconcat("/", name, NULL);
+    for (guint i = 0; i < self->files->len; i++)
+        if (g_str_has_suffix(((site_file *)self->files->pdata[i])->name, tail))
+            return true;
+    return false;
+}
+
 /* Takes the first file of each kind, by name, among those that the folder does not have under their usual name. */
 static bool add_by_content(site_source *self, const char *folder, bool *is_filled, GError **error)
 {
@@ -140,8 +150,11 @@ static bool add_by_content(site_source *self, const char *folder, bool *is_fille
     for (guint i = 0; i < found->len; i++) {
         g_autofree char *path = g_build_filename(folder, found->pdata[i], NULL);
         const file_role role = role_on_disk(found->pdata[i], path);
-        if (role == ROLE_NONE || is_filled[role])
+        if (role == ROLE_NONE || is_filled[role]) {
+            if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !is_included(self, found->pdata[i]))
+                g_ptr_array_add(self->unread, g_utf8_make_valid(found->pdata[i], -1));
             continue;
+        }
         is_filled[role] = true;
         if (!add_from_disk(self, found->pdata[i], path, error))
             return false;

@@ -3,6 +3,7 @@
 #include "analysis/text_table.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/recipe_flags.h"
+#include "sim/cli/warnings.h"
 
 static const command_help help = {
     .operands = "",
@@ -148,6 +149,7 @@ static bool check_recipe(const recipe *wanted, bool as_json, GError **error)
     g_autoptr(workload) jobs = stock->trace ? recipe_workload(wanted, stock, error) : NULL;
     if (stock->trace && !jobs)
         return false;
+    warn_of_unread_files(stock->site, wanted->trace);
     (as_json ? print_json : print_text)(site, jobs);
     return true;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 GStrv cli_parse(int argc, char **argv, const command_help *help, const GOptionEntry *const *tables, GError **error)
 {
@@ -44,6 +45,15 @@ bool cli_check_output(const char *path, GError **error)
         return fail_usage(error, "this output cannot go to standard output; give a file's name");
     g_autoptr(staged_file) trial = path ? staged_file_open(path, error) : NULL;
     return !path || trial;
+}
+
+bool cli_check_apart(const char *input, const char *output, GError **error)
+{
+    struct stat in;
+    struct stat out;
+    const bool is_same = input && output && stat(input, &in) == 0 && stat(output, &out) == 0 && S_ISREG(in.st_mode) &&
+                         in.st_dev == out.st_dev && in.st_ino == out.st_ino;
+    return !is_same || fail_usage(error, "%s is an input, which the output would replace; give another name", output);
 }
 
 void cli_begin(void)

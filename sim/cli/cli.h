@@ -22,6 +22,8 @@ GStrv cli_parse(int argc, char **argv, const command_help *help, const GOptionEn
 
 /* Fails now, rather than after long work, if a file cannot be written at `path`. NULL is no file. */
 bool cli_check_output(const char *path, GError **error);
+/* Fails if writing `output` would destroy `input`. Either may be NULL. */
+bool cli_check_apart(const char *input, const char *output, GError **error);
 
 enum {
     EXIT_DONE,

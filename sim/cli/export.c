@@ -36,6 +36,8 @@ bool command_export(int argc, char **argv, GError **error)
     };
     g_auto(GStrv) operands = cli_parse(argc, argv, &help, (const GOptionEntry *[]){options, NULL}, error);
     exporter *write = operands ? exporter_named(format ? format : "csv", error) : NULL;
+    if (write && !cli_check_apart(operands[0], output, error))
+        return false;
     if (write && is_sweep_file(operands[0]))
         return export_sweep(operands[0], write, output, error);
     g_autoptr(result) run = write ? result_file_read(operands[0], error) : NULL;

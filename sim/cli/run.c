@@ -42,6 +42,7 @@ static result *load_and_simulate(const recipe *wanted, double *read_at, GError *
     g_autoptr(workload) jobs = site ? recipe_workload(wanted, stock, error) : NULL;
     if (!jobs)
         return NULL;
+    warn_of_unread_files(stock->site, wanted->trace);
     const run_options options = recipe_options(wanted, stock);
     g_clear_pointer(&stock, pantry_free);
     *read_at = cpu_seconds();
@@ -91,13 +92,19 @@ static bool print_narration(const result *run, FILE *out, GError **error)
     return true;
 }
 
+static bool check_output(const recipe *wanted, const char *path, GError **error)
+{
+    return cli_check_apart(wanted->trace, path, error) && cli_check_apart(wanted->site, path, error) &&
+           cli_check_output(path, error);
+}
+
 static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError **error)
 {
     /* Mistakes show before a long read. Which policy is the default is not known yet, but easy takes any order. */
     run_options typed = wanted->run;
     typed.policy = typed.policy ? typed.policy : "easy";
-    if (!simulate_check(&typed, error) || !cli_check_output(outputs->result_path, error) ||
-        !cli_check_output(outputs->report_path, error))
+    if (!simulate_check(&typed, error) || !check_output(wanted, outputs->result_path, error) ||
+        !check_output(wanted, outputs->report_path, error))
         return false;
     double read_at = 0;
     g_autoptr(result) run = load_and_simulate(wanted, &read_at, error);
@@ -111,6 +118,8 @@ static bool run_recipe(const recipe *wanted, const run_outputs *outputs, GError 
     if (outputs->narrate && !print_narration(run, outputs->json ? stderr : stdout, error))
         return false;
     print_summary(run, outputs->json);
+    if (run->workload->job_count && !run->attempt_count && run->options.unfit == UNFIT_REJECT)
+        fputs("qwhatif: no job started; if they were made for another cluster, try --unfit reroute\n", stderr);
     if (outputs->timings)
         fprintf(stderr, "CPU time: read %.3f s, simulate %.3f s, write %.3f s\n", read_at, simulated_at - read_at,
                 cpu_seconds() - simulated_at);

@@ -15,3 +15,25 @@ void print_warnings(const notes *list)
         fprintf(stderr, "qwhatif: %s", g_strchug(line->str));
     }
 }
+
+/* Results, reports and the trace often lie beside the site's files. */
+static bool is_expected(const char *name, const char *trace)
+{
+    g_autofree char *trace_name = trace ? g_path_get_basename(trace) : NULL;
+    return g_strcmp0(name, trace_name) == 0 || g_regex_match_simple("\\.(h5|html|md)$", name, 0, 0);
+}
+
+void warn_of_unread_files(const site_source *site, const char *trace)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0, count = 0; site && i < site->unread->len && count <= NOTE_MAX_PLACES; i++) {
+        const char *name = site->unread->pdata[i];
+        if (is_expected(name, trace))
+            continue;
+        g_string_append_printf(list, "%s%s", count ? ", " : "", count < NOTE_MAX_PLACES ? name : "...");
+        count++;
+    }
+    if (list->len)
+        fprintf(stderr, "qwhatif: %s: not read, being no site file or the second of a kind: %s\n", site->label,
+                list->str);
+}

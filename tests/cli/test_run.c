@@ -58,6 +58,9 @@ Test(run, a_failure_gives_one_message_and_leaves_the_earlier_result_whole)
         {"qwhatif run --repeat 0 -o a.h5", 2, "--repeat takes a whole number from 1"},
         {"qwhatif run --trace four.swf --load 0.9 -o a.h5", 2, "--model resample"},
         {"qwhatif run --cluster campus --procs 8 -o a.h5", 2, "one or the other"},
+        {"qwhatif run --trace a.h5 -o ./a.h5", 2, "is an input"},
+        {"qwhatif export a.h5 -o a.h5", 2, "is an input"},
+        {"qwhatif report a.h5 -o a.h5", 2, "is an input"},
         {"qwhatif run four.swf -o a.h5", 2, "unexpected argument 'four.swf'"},
     };
     g_free(scratch_file("bad.conf", "NodeName=n1 CPUs=4\nPartitionName=batch Nodes=ghost Default=YES\n"));
@@ -88,6 +91,7 @@ Test(run, what_is_not_given_has_its_default)
         {"qwhatif check --json --trace sizeless.swf", "jobs", "read", 2},
         {"qwhatif check --json --trace four.swf --repeat 3 --user 1", "jobs", "read", 3},
         {"qwhatif check --json --set 'Pool=v100 Count=24'", "cluster", "gpus", 96},
+        {"qwhatif check --json --trace four.swf --set 'Pool=pool Count=6'", "cluster", "cpus", 6},
         {"qwhatif run --json --trace - <four.swf", "wait", "max", 90},
         {"qwhatif run --json --trace four.swf --arrival-scale 4", "wait", "max", 60},
         {"qwhatif run --json --trace four.swf --policy slurm", "jobs", "started", 2},
@@ -103,6 +107,7 @@ Test(run, an_empty_trace_and_one_that_is_all_rejected_end_cleanly)
     cr_expect_eq(figure("qwhatif run --json --cluster campus --trace empty -o a.h5", "jobs", "read"), 0);
     g_free(scratch_file("lost.txt", "0 5 ann -p nowhere\n1 5 bob -p nowhere\n"));
     cr_expect_eq(figure("qwhatif run --json --trace lost.txt -o a.h5", "jobs", "rejected"), 2);
+    expect_success("qwhatif run --trace lost.txt 2>&1 | grep -e '--unfit reroute'");
     expect_success("qwhatif run --trace empty && qwhatif run --trace lost.txt");
 }
 
@@ -117,6 +122,21 @@ Test(run, a_warning_is_read_once_whether_or_not_the_streams_meet)
     expect_success("cp four.swf odd.swf; echo '3 oops' >>odd.swf; "
                    "test $(qwhatif run --trace odd.swf 2>&1 | grep -c odd.swf:4) = 1 && "
                    "test $(qwhatif run --trace odd.swf 2>&1 >out.txt | grep -c odd.swf:4) = 1");
+}
+
+Test(run, a_site_folders_unread_files_are_named_and_do_not_change_the_result)
+{
+    expect_success("qwhatif init campus site && cp four.swf site && "
+                   "qwhatif run --cluster site --trace site/four.swf -o site/a.h5 >out.txt 2>err.txt && "
+                   "! grep 'not read' err.txt && echo 'ann 10' >site/shares.txt && "
+                   "qwhatif run --cluster site --trace site/four.swf -o b.h5 2>&1 | grep 'not read.*: shares.txt$' && "
+                   "cmp site/a.h5 b.h5 && qwhatif check --cluster site 2>&1 | grep 'not read.*shares.txt'");
+}
+
+Test(run, a_time_limit_that_swf_lacks_is_counted)
+{
+    expect_success("echo '3 20 -1 50 1 -1 -1 1 -1 -1 1 1 1 -1 -1 -1 -1 -1' >>four.swf && "
+                   "qwhatif run --trace four.swf | grep 'repaired  *1  SWF jobs with no time limit'");
 }
 
 Test(run, a_generated_file_runs_as_the_generated_workload_does)
