@@ -68,6 +68,7 @@ struct rule_book {
     GArray *cells[2];    /* of limit_cell: the counts, then the resources */
     rule_list **lists;   /* by association */
     GHashTable *tallies; /* by tally_key */
+    int32_t list_count;  /* kept here, as the run may be freed first */
     usage_book *decaying;
     usage_book *lasting; /* for a QOS with NoDecay */
 };
@@ -156,7 +157,8 @@ rule_book *rule_book_new(const result *run, sim_time controller_start)
     self->cells[0] = list_cells(COUNT_KINDS, G_N_ELEMENTS(COUNT_KINDS), -1, 0);
     self->cells[1] =
         list_cells(TRES_KINDS, G_N_ELEMENTS(TRES_KINDS), 0, TRES_FIRST_GPU_TYPE + self->site->gpu_type_count);
-    self->lists = g_new0(rule_list *, (size_t)run->accounts->count);
+    self->list_count = run->accounts->count;
+    self->lists = g_new0(rule_list *, (size_t)self->list_count);
     self->tallies = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, tally_free);
     self->decaying = usage_book_new(rules, controller_start, result_epoch(run));
     self->lasting = usage_book_new(&no_decay, controller_start, 0);
@@ -168,7 +170,7 @@ void rule_book_free(rule_book *self)
 {
     if (!self)
         return;
-    for (int32_t i = 0; i < self->accounts->count; i++)
+    for (int32_t i = 0; i < self->list_count; i++)
         for (rule_list *list = self->lists[i], *next = NULL; list; list = next) {
             next = list->next;
             g_free(list);
