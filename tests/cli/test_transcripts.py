@@ -14,15 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ["QWHATIF"]).resolve()
 LESSONS = ROOT / "docs/lessons"
-PAGES = [
-    ROOT / "README.md",
-    ROOT / "docs/workloads.md",
-    ROOT / "docs/explain.md",
-    ROOT / "docs/report.md",
-    ROOT / "docs/studies.md",
-    ROOT / "docs/what-if.md",
-    *sorted(LESSONS.glob("*.md")),
-]
+TRACES = ROOT.parent / "shared/traces"
+PAGES = [ROOT / "README.md", *(page for page in sorted(ROOT.glob("docs/**/*.md")) if "```console" in page.read_text())]
 
 
 def transcript(page: Path) -> list[tuple[str, str]]:
@@ -41,13 +34,12 @@ def is_shown(stated: str, printed: str) -> bool:
 
 
 def make_desk(scratch: Path) -> Path:
-    """A folder with the lessons' files, from which the program and the outside files lie as from a checkout."""
+    """A folder with the lessons' files, the program and the manual as in a checkout, and the outside traces."""
     desk = scratch / "desk"
     shutil.copytree(LESSONS, desk)
     (desk / "build").symlink_to(PROGRAM.parent)
-    for folder in ("docs", "examples"):
-        (desk / folder).symlink_to(ROOT / folder)
-    (scratch / "shared").symlink_to(ROOT.parent / "shared")
+    (desk / "docs").symlink_to(ROOT / "docs")
+    (desk / "traces").symlink_to(TRACES)
     return desk
 
 
@@ -56,7 +48,7 @@ class Transcripts(unittest.TestCase):
         steps = transcript(page)
         self.assertTrue(steps, "the page has no console block")
         for command, stated in steps:
-            if "../shared" in command and not (ROOT.parent / "shared").exists():
+            if " traces/" in command and not TRACES.exists():
                 self.skipTest(f"the rest of {page.name} needs ../shared")
             done = subprocess.run(
                 ["bash", "-c", command],
@@ -71,6 +63,7 @@ class Transcripts(unittest.TestCase):
             self.assertTrue(is_shown(stated, done.stdout), f"$ {command}\n{done.stdout}\nis not\n{stated}")
 
     def test_commands_print_what_the_pages_show(self) -> None:
+        self.assertLessEqual(set(LESSONS.glob("*.md")), set(PAGES), "every lesson has commands")
         for page in PAGES:
             with self.subTest(page.name), tempfile.TemporaryDirectory() as scratch:
                 self.check(page, make_desk(Path(scratch)))
