@@ -40,7 +40,8 @@ void comparison_free(comparison *self)
     g_free(self);
 }
 
-const run_row *comparison_run(const comparison *self, int32_t index, int32_t replicate)
+/* NULL if it is absent. */
+static const run_row *comparison_run(const comparison *self, int32_t index, int32_t replicate)
 {
     const int32_t row = self->row_of_run[design_run_number(self->design, index, replicate)];
     return row < 0 ? NULL : sweep_rows_run(self->rows, (guint)row);

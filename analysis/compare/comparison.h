@@ -22,8 +22,6 @@ comparison *comparison_new(const design *plan, const sweep_rows *rows, const cha
 void comparison_free(comparison *self); /* accepts NULL */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(comparison, comparison_free)
 
-/* NULL if it is absent. */
-const run_row *comparison_run(const comparison *self, int32_t index, int32_t replicate);
 /* Gives the number of a layout's runs that failed, and the first message. */
 int32_t comparison_failures(const comparison *self, int32_t index, const char **message);
 bool comparison_has_other_jobs(const comparison *self, int32_t index);

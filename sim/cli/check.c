@@ -2,8 +2,8 @@
 #include "analysis/summary.h"
 #include "analysis/text_table.h"
 #include "sim/cli/cli.h"
-#include "sim/cli/recipe_flags.h"
 #include "sim/cli/warnings.h"
+#include "sim/experiment/recipe_flags.h"
 
 static const command_help help = {
     .operands = "",

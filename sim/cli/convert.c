@@ -1,7 +1,7 @@
 #include "sim/cli/cli.h"
-#include "sim/cli/recipe_flags.h"
 #include "sim/cli/site_folder.h"
 #include "sim/cli/trace_output.h"
+#include "sim/experiment/recipe_flags.h"
 #include "workloads/anonymize.h"
 #include "workloads/inferred_site.h"
 

@@ -4,7 +4,6 @@ cli_sources = files(
   'collection.c',
   'init.c',
   'progress.c',
-  'recipe_flags.c',
   'compare.c',
   'comparing.c',
   'merge.c',

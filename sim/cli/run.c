@@ -4,8 +4,8 @@
 #include "analysis/text_gantt.h"
 #include "sim/cli/cli.h"
 #include "sim/cli/progress.h"
-#include "sim/cli/recipe_flags.h"
 #include "sim/cli/warnings.h"
+#include "sim/experiment/recipe_flags.h"
 #include "sim/replay/full_report.h"
 #include "sim/replay/narration.h"
 

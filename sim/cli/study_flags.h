@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/cli/cli.h"
-#include "sim/cli/recipe_flags.h"
+#include "sim/experiment/recipe_flags.h"
 #include "sim/experiment/study.h"
 
 typedef struct study_flags {

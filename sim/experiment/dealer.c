@@ -22,7 +22,7 @@ struct dealer {
 };
 
 /* Shards are stretches of the runs taken replicate by replicate, so that each repeats at most one baseline. */
-bool shard_has_run(shard part, const design *plan, int32_t number)
+static bool shard_has_run(shard part, const design *plan, int32_t number)
 {
     const int64_t place = (int64_t)(number % plan->replicates) * design_layout_count(plan) + number / plan->replicates;
     return place * part.count / design_run_count(plan) == part.index;

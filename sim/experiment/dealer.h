@@ -11,8 +11,6 @@ typedef struct shard {
     int32_t count;
 } shard;
 
-bool shard_has_run(shard part, const design *plan, int32_t number);
-
 typedef void progress_report(void *context, int64_t done, int64_t total);
 
 typedef struct dealer dealer;

@@ -5,6 +5,7 @@ experiment_sources = files(
   'grid.c',
   'journal.c',
   'recipe.c',
+  'recipe_flags.c',
   'replicates.c',
   'scenarios.c',
   'search.c',

@@ -2,7 +2,7 @@
 #include "sim/library/handles.h"
 
 #include "analysis/result_file.h"
-#include "sim/cli/recipe_flags.h"
+#include "sim/experiment/recipe_flags.h"
 
 /* HDF5 has global state of its own, and is not built for threads. */
 G_LOCK_DEFINE_STATIC(hdf5);

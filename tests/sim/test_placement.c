@@ -96,7 +96,7 @@ static int32_t run_trials(uint32_t seeds, const char *topology,
                           void (*check)(const trial *, bool fits, const node_share *taken))
 {
     int32_t fitted = 0;
-    for (uint32_t seed = 1; seed <= seeds; seed++) {
+    for (uint32_t seed = 1; seed <= seed_count(seeds); seed++) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autofree char *conf = random_conf(dice);
         const char *tree =

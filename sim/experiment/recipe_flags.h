@@ -1,4 +1,4 @@
-/* The options that make a recipe, for every subcommand that takes a site or a workload. */
+/* The options that make a recipe, for the library and every subcommand that takes a site or a workload. */
 #pragma once
 
 #include "sim/experiment/recipe.h"

@@ -1,10 +1,10 @@
-#include "sim/cli/recipe_flags.h"
+#include "sim/experiment/recipe_flags.h"
 
 #include "sim/experiment/values.h"
 
 typedef enum flag {
 #define FLAG(identifier, group, name, kind, placeholder, help) FLAG_##identifier,
-#include "sim/cli/recipe_flags.def"
+#include "sim/experiment/recipe_flags.def"
 #undef FLAG
     FLAG_COUNT,
 } flag;
@@ -15,7 +15,7 @@ static const struct {
 } known[FLAG_COUNT] = {
 #define FLAG(identifier, group, name, kind, placeholder, help)                                                         \
     {FLAGS_##group, {name, 0, 0, G_OPTION_ARG_##kind, NULL, help, placeholder}},
-#include "sim/cli/recipe_flags.def"
+#include "sim/experiment/recipe_flags.def"
 #undef FLAG
 };
 
