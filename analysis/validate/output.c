@@ -66,7 +66,7 @@ static json_t *waits_json(const spread *waits)
                      json_figure(waits->p95), "max", json_figure(waits->max));
 }
 
-static json_t *comparison_json(const wait_comparison *row)
+static json_t *wait_comparison_json(const wait_comparison *row)
 {
     return json_pack("{s:o, s:I, s:o, s:o}", "name", json_text(row->name), "jobs", (json_int_t)row->jobs, "recorded",
                      waits_json(&row->recorded), "simulated", waits_json(&row->simulated));
@@ -78,7 +78,7 @@ json_t *validation_json(const validation *self)
     json_t *root = json_object();
     json_put(root, "verdict", json_string(verdicts[self->verdict]));
     json_put(root, "explanation", json_text(self->explanation));
-    json_put(root, "overall", comparison_json(&self->overall));
+    json_put(root, "overall", wait_comparison_json(&self->overall));
     json_put(root, "not_started", json_integer(self->not_started));
     json_put(root, "mean_error", json_figure(self->mean_error));
     json_put(root, "rank_correlation", json_figure(self->rank_correlation));
@@ -89,7 +89,7 @@ json_t *validation_json(const validation *self)
     for (breakdown by = 0; by < BREAKDOWN_COUNT; by++) {
         json_t *rows = json_array();
         for (guint i = 0; i < self->by[by]->len; i++)
-            json_array_append_new(rows, comparison_json(&g_array_index(self->by[by], wait_comparison, i)));
+            json_array_append_new(rows, wait_comparison_json(&g_array_index(self->by[by], wait_comparison, i)));
         json_put(json_object_get(root, "by"), breakdowns[by].key, rows);
     }
     return root;
