@@ -75,8 +75,7 @@ static bool suffices(const run *candidate, const job_needs *left)
     return (candidate->cpus >= left->cpus) & (candidate->gpus >= left->gpus) & (candidate->nodes >= left->min_nodes);
 }
 
-/* Whether `a` displaces `b`, the best of the runs before it. One with a named node does, but can itself be displaced.
- */
+/* Whether `a` displaces `b`, the best run before it. One with a named node does, but can itself be displaced. */
 static bool is_better(const run *a, const run *b, const job_needs *left)
 {
     if (a->has_required && !b->has_required)

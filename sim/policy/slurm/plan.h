@@ -47,8 +47,7 @@ sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *w
 /* The last such boundary before the time, or -SIM_NEVER. */
 sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *watch);
 
-/* When the first slice begins that meets the half-open window and in which one of the nodes is promised, or SIM_NEVER.
- */
+/* The start of the first slice within the window in which one of the nodes is promised, or SIM_NEVER. */
 sim_time plan_first_conflict(const plan *self, time_window when, const placement *nodes);
 
 /* Asserts that the hints of each slice agree with its promises. For tests. */

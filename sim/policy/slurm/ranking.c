@@ -63,15 +63,7 @@ double ranking_fixed_part(const ranking *self, const live_job *job, const job_op
 {
     if (!self->rules->multifactor)
         return FIRST_BASIC_PRIORITY - job->ordinal - job->nice;
-    const priority_inputs inputs = {
-        .requested = &option->demand->requested,
-        .trial_cpus = option->demand->trial_cpus,
-        .partition = option->demand->partition,
-        .qos = job->qos,
-        .association = job->association,
-        .time_limit = option->time_limit,
-        .nice = job->nice,
-    };
+    const priority_inputs inputs = live_job_priority_inputs(job, option);
     return multifactor_fixed_terms(self->factors, &inputs).sum;
 }
 
