@@ -5,7 +5,6 @@
 typedef struct partition_progress {
     bool is_blocked;
     int64_t entries;
-    job_index failed_array; /* the last array of which a task did not start */
 } partition_progress;
 
 struct main_pass {
@@ -13,6 +12,7 @@ struct main_pass {
     const main_pass_settings *rules;
     partition_progress *partitions;
     bool *blocked_reservations;
+    GHashTable *failed_tasks; /* by array and partition, why a task did not start */
     bitset *open; /* the nodes that no blocked job has withdrawn */
     bitset *candidates;
     int32_t open_partitions; /* those with entries that are not blocked */
@@ -29,6 +29,7 @@ main_pass *main_pass_new(scheduler *shared)
         .rules = &site->settings.main_pass,
         .partitions = g_new(partition_progress, (size_t)site->partition_count),
         .blocked_reservations = g_new(bool, (size_t)site->reservation_count + 1),
+        .failed_tasks = g_hash_table_new(NULL, NULL),
         .open = bitset_new(site->node_count),
         .candidates = bitset_new(site->node_count),
     };
@@ -41,6 +42,7 @@ void main_pass_free(main_pass *self)
         return;
     g_free(self->partitions);
     g_free(self->blocked_reservations);
+    g_hash_table_destroy(self->failed_tasks);
     bitset_free(self->open);
     bitset_free(self->candidates);
     g_free(self);
@@ -117,10 +119,12 @@ static void begin(main_pass *self, bool whole_queue)
     self->starts = 0;
     self->open_partitions = 0;
     for (int32_t p = 0; p < shared->site->partition_count; p++) {
-        self->partitions[p] = (partition_progress){.failed_array = NO_JOB};
+        self->partitions[p] = (partition_progress){0};
         self->open_partitions += queue_partition_size(shared->waiting, p) > 0;
     }
     memset(self->blocked_reservations, 0, (size_t)shared->site->reservation_count * sizeof(bool));
+    if (g_hash_table_size(self->failed_tasks) > 0)
+        g_hash_table_remove_all(self->failed_tasks);
     bitset_assign(self->open, engine_nodes_up(shared->state));
     queue_begin_walk(shared->waiting);
 }
@@ -133,13 +137,15 @@ void main_pass_run(main_pass *self, bool whole_queue)
     begin(self, whole_queue);
 
     int64_t depth = 0;
-    reason array_reason = REASON_NONE;
     for (const queue_entry *entry;
          (thorough || self->open_partitions > 0) && (entry = queue_walk_next(self->shared->waiting));) {
         live_job *job = entry->job;
-        partition_progress *progress = &self->partitions[entry->option->demand->partition];
-        if (job->array != NO_JOB && job->array == progress->failed_array) {
-            engine_set_reason(state, job, array_reason);
+        const int32_t p = entry->option->demand->partition;
+        partition_progress *progress = &self->partitions[p];
+        const gpointer array = GSIZE_TO_POINTER((gsize)job->array * MAX_PARTITIONS + (gsize)p);
+        gpointer array_reason;
+        if (job->array != NO_JOB && g_hash_table_lookup_extended(self->failed_tasks, array, NULL, &array_reason)) {
+            engine_set_reason(state, job, (reason)GPOINTER_TO_INT(array_reason));
             continue;
         }
         if (rules->partition_depth && ++progress->entries > rules->partition_depth) {
@@ -155,11 +161,9 @@ void main_pass_run(main_pass *self, bool whole_queue)
         else
             try_entry(self, entry);
 
-        if (entry->job) {
-            progress->failed_array = job->array;
-            array_reason = job->why;
-        } else if (rules->max_starts && self->starts >= rules->max_starts) {
+        if (entry->job && job->array != NO_JOB)
+            g_hash_table_insert(self->failed_tasks, array, GINT_TO_POINTER(job->why));
+        if (rules->max_starts && self->starts >= rules->max_starts)
             break;
-        }
     }
 }

@@ -3,10 +3,11 @@
 typedef struct partition_use {
     int64_t entries;
     int64_t promises;
-    /* An array's tasks are neighbours in the queue, so only the last array met is kept. */
-    job_index array;
-    int64_t array_promises_left;
 } partition_use;
+
+enum {
+    ARRAY_IS_DONE = -1,
+};
 
 struct quotas {
     const scheduler *shared;
@@ -19,7 +20,9 @@ struct quotas {
 typedef enum quota_kind {
     PER_USER,
     PER_ASSOCIATION,
-    PER_USER_IN_PARTITION, /* plus the partition's index */
+    PER_USER_IN_PARTITION, /* plus the partition's index, as is the next */
+    PER_ARRAY_IN_PARTITION = PER_USER_IN_PARTITION + MAX_PARTITIONS,
+    QUOTA_KINDS = PER_ARRAY_IN_PARTITION + MAX_PARTITIONS,
 } quota_kind;
 
 quotas *quotas_new(const scheduler *shared)
@@ -44,16 +47,16 @@ void quotas_free(quotas *self)
 void quotas_reset(quotas *self)
 {
     for (int32_t p = 0; p < self->shared->site->partition_count; p++)
-        self->partitions[p] = (partition_use){.array = NO_JOB};
+        self->partitions[p] = (partition_use){0};
     if (g_hash_table_size(self->counts) > 0)
         g_hash_table_remove_all(self->counts);
     if (g_hash_table_size(self->promised_jobs) > 0)
         g_hash_table_remove_all(self->promised_jobs);
 }
 
-static gpointer key_of(int32_t kind, int32_t owner)
+static gpointer key_of(int32_t kind, int64_t owner)
 {
-    return GSIZE_TO_POINTER((gsize)owner * (PER_USER_IN_PARTITION + MAX_PARTITIONS) + (gsize)kind);
+    return GSIZE_TO_POINTER((gsize)owner * QUOTA_KINDS + (gsize)kind);
 }
 
 static int64_t count_of(const quotas *self, gpointer key)
@@ -67,7 +70,7 @@ bool quotas_admit(quotas *self, const queue_entry *entry)
     const live_job *job = entry->job;
     const int32_t p = entry->option->demand->partition;
     partition_use *use = &self->partitions[p];
-    if (job->array != NO_JOB && job->array == use->array && use->array_promises_left <= 0)
+    if (job->array != NO_JOB && count_of(self, key_of(PER_ARRAY_IN_PARTITION + p, job->array)) == ARRAY_IS_DONE)
         return false;
     if (rules->max_job_part && use->entries >= rules->max_job_part)
         return false;
@@ -96,15 +99,16 @@ bool quotas_allow_promise(const quotas *self, const queue_entry *entry)
 
 void quotas_record(quotas *self, const queue_entry *entry, bool was_promised)
 {
-    partition_use *use = &self->partitions[entry->option->demand->partition];
-    use->promises += was_promised;
+    const int32_t p = entry->option->demand->partition;
+    self->partitions[p].promises += was_promised;
     if (was_promised && self->rules->one_resv_per_job)
         g_hash_table_add(self->promised_jobs, entry->job);
 
     /* Slurm keeps an array's waiting tasks as one record, and is done with it at the first that gets nothing. */
-    if (entry->job->array != use->array) {
-        use->array = entry->job->array;
-        use->array_promises_left = self->rules->max_job_array_resv;
-    }
-    use->array_promises_left = was_promised ? use->array_promises_left - 1 : 0;
+    if (entry->job->array == NO_JOB)
+        return;
+    const gpointer key = key_of(PER_ARRAY_IN_PARTITION + p, entry->job->array);
+    const int64_t promises = count_of(self, key) + 1;
+    const bool goes_on = was_promised && promises < self->rules->max_job_array_resv;
+    g_hash_table_insert(self->counts, key, GINT_TO_POINTER(goes_on ? promises : ARRAY_IS_DONE));
 }
