@@ -12,13 +12,15 @@ bitset *bitset_new(int32_t size)
     const int32_t word_count = (size + 63) / 64;
     bitset *self = g_malloc0(sizeof(bitset) + (size_t)word_count * sizeof(uint64_t));
     self->size = size;
-    self->word_count = word_count;
+    self->word_count = self->end_word = word_count;
     return self;
 }
 
 bitset *bitset_copy(const bitset *self)
 {
-    return g_memdup2(self, sizeof(bitset) + word_bytes(self));
+    bitset *copy = g_memdup2(self, sizeof(bitset) + word_bytes(self));
+    bitset_widen(copy);
+    return copy;
 }
 
 void bitset_free(bitset *self)
@@ -26,31 +28,42 @@ void bitset_free(bitset *self)
     g_free(self);
 }
 
+void bitset_narrow(bitset *self)
+{
+    while (self->end_word > self->first_word && !self->words[self->end_word - 1])
+        self->end_word--;
+    while (self->first_word < self->end_word && !self->words[self->first_word])
+        self->first_word++;
+}
+
 void bitset_clear(bitset *self)
 {
+    bitset_widen(self);
     memset(self->words, 0, word_bytes(self));
 }
 
 void bitset_assign(bitset *self, const bitset *other)
 {
+    bitset_widen(self);
     memcpy(self->words, other->words, word_bytes(self));
 }
 
 void bitset_unite(bitset *self, const bitset *other)
 {
-    for (int32_t i = 0, count = self->word_count; i < count; i++)
+    bitset_widen(self);
+    for (int32_t i = other->first_word, end = other->end_word; i < end; i++)
         self->words[i] |= other->words[i];
 }
 
 void bitset_intersect(bitset *self, const bitset *other)
 {
-    for (int32_t i = 0, count = self->word_count; i < count; i++)
+    for (int32_t i = self->first_word, end = self->end_word; i < end; i++)
         self->words[i] &= other->words[i];
 }
 
 void bitset_subtract(bitset *self, const bitset *other)
 {
-    for (int32_t i = 0, count = self->word_count; i < count; i++)
+    for (int32_t i = self->first_word, end = self->end_word; i < end; i++)
         self->words[i] &= ~other->words[i];
 }
 
@@ -85,7 +98,7 @@ int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count)
 
 int32_t bitset_count(const bitset *self)
 {
-    return bitset_count_range(self, 0, self->size);
+    return bitset_count_range(self, self->first_word * 64, (self->end_word - self->first_word) * 64);
 }
 
 bool bitset_equal(const bitset *self, const bitset *other)
@@ -95,7 +108,7 @@ bool bitset_equal(const bitset *self, const bitset *other)
 
 bool bitset_overlaps(const bitset *self, const bitset *other)
 {
-    for (int32_t i = 0; i < self->word_count; i++)
+    for (int32_t i = self->first_word; i < self->end_word; i++)
         if (self->words[i] & other->words[i])
             return true;
     return false;
@@ -103,7 +116,7 @@ bool bitset_overlaps(const bitset *self, const bitset *other)
 
 bool bitset_contains_all(const bitset *self, const bitset *other)
 {
-    for (int32_t i = 0; i < self->word_count; i++)
+    for (int32_t i = other->first_word; i < other->end_word; i++)
         if (other->words[i] & ~self->words[i])
             return false;
     return true;

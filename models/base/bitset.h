@@ -1,4 +1,7 @@
-/* A set of small integers, mostly node indexes. Sets that meet in one operation have the same size. */
+/* A set of small integers, mostly node indexes. Sets that meet in one operation have the same size.
+ *
+ * A set can be narrowed to the words that hold its members, so that a small pool of a large cluster is quick to work
+ * on. Whatever may add members widens it again. */
 #pragma once
 
 #include <glib.h>
@@ -8,6 +11,8 @@
 typedef struct bitset {
     int32_t size;
     int32_t word_count;
+    int32_t first_word; /* no member lies outside [first_word, end_word) */
+    int32_t end_word;
     uint64_t words[]; /* bits at and beyond `size` are always clear */
 } bitset;
 
@@ -21,8 +26,15 @@ static inline bool bitset_has(const bitset *self, int32_t member)
     return self->words[member >> 6] >> (member & 63) & 1;
 }
 
+static inline void bitset_widen(bitset *self)
+{
+    self->first_word = 0;
+    self->end_word = self->word_count;
+}
+
 static inline void bitset_add(bitset *self, int32_t member)
 {
+    bitset_widen(self);
     self->words[member >> 6] |= UINT64_C(1) << (member & 63);
 }
 
@@ -34,12 +46,13 @@ static inline void bitset_remove(bitset *self, int32_t member)
 /* The least member >= from, or -1. */
 static inline int32_t bitset_next(const bitset *self, int32_t from)
 {
+    from = MAX(from, self->first_word * 64);
     int32_t index = from >> 6;
-    if (index >= self->word_count)
+    if (index >= self->end_word)
         return -1;
     uint64_t word = self->words[index] & UINT64_MAX << (from & 63);
     while (!word) {
-        if (++index == self->word_count)
+        if (++index == self->end_word)
             return -1;
         word = self->words[index];
     }
@@ -59,6 +72,7 @@ static inline int32_t bitset_next_absent(const bitset *self, int32_t from)
 
 static inline void bitset_add_range(bitset *self, int32_t first, int32_t count)
 {
+    bitset_widen(self);
     while (count > 0) {
         const int32_t offset = first & 63, taken = MIN(count, 64 - offset);
         self->words[first >> 6] |= UINT64_MAX >> (64 - taken) << offset;
@@ -81,6 +95,27 @@ static inline bool bitset_overlaps_range(const bitset *self, int32_t first, int3
 
 #define BITSET_FOR_EACH(member, set)                                                                                   \
     for (int32_t member = bitset_next(set, 0); (member) >= 0; (member) = bitset_next(set, (member) + 1))
+
+void bitset_narrow(bitset *self);
+
+/* Makes it as narrow as `other`, for the caller to fill in those words. */
+static inline void bitset_narrow_like(bitset *self, const bitset *other)
+{
+    for (int32_t i = self->first_word, end = MIN(self->end_word, other->first_word); i < end; i++)
+        self->words[i] = 0;
+    for (int32_t i = MAX(self->first_word, other->end_word), end = self->end_word; i < end; i++)
+        self->words[i] = 0;
+    self->first_word = other->first_word;
+    self->end_word = other->end_word;
+}
+
+/* The members of both, as narrow as `first`. */
+static inline void bitset_assign_common(bitset *self, const bitset *first, const bitset *second)
+{
+    bitset_narrow_like(self, first);
+    for (int32_t i = first->first_word, end = first->end_word; i < end; i++)
+        self->words[i] = first->words[i] & second->words[i];
+}
 
 void bitset_clear(bitset *self);
 void bitset_assign(bitset *self, const bitset *other);

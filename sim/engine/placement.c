@@ -93,9 +93,11 @@ typedef struct survey {
 static survey survey_begin(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
     const uint64_t shared = wanted->exclusive ? 0 : UINT64_MAX;
+    bitset_narrow_like(self->usable, candidates);
+    bitset_narrow_like(self->usable_idle, candidates);
     uint64_t *restrict usable = self->usable->words, *restrict usable_idle = self->usable_idle->words;
     const uint64_t *idle = available->idle->words, *partial = available->partial->words;
-    for (int32_t i = 0, count = candidates->word_count; i < count; i++) {
+    for (int32_t i = candidates->first_word, end = candidates->end_word; i < end; i++) {
         usable_idle[i] = candidates->words[i] & idle[i];
         usable[i] = candidates->words[i] & (idle[i] | (partial[i] & shared));
     }
@@ -104,7 +106,7 @@ static survey survey_begin(placer *self, const demand *wanted, const bitset *can
         .owner = self,
         .wanted = wanted,
         .available = available,
-        .word = -1,
+        .word = candidates->first_word - 1,
         .takes_any_cpus = !self->has_threads && !available->partition_cpus && demand_takes_any_cpus(wanted) &&
                           (!counts_memory || wanted->memory.basis == MEMORY_PER_CPU),
         .mem_per_cpu = counts_memory ? wanted->memory.mib : 0,
@@ -130,7 +132,7 @@ static inline int32_t next_usable(survey *walk)
 {
     const bitset *usable = walk->owner->usable;
     while (!walk->left) {
-        if (++walk->word >= usable->word_count)
+        if (++walk->word >= usable->end_word)
             return -1;
         walk->left = usable->words[walk->word];
     }
@@ -234,7 +236,7 @@ bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidat
         return tally_covers(&sum, &needs, wanted);
     }
     tally_as_idle(self, wanted, self->usable_idle, &sum);
-    for (int32_t w = 0; w < candidates->word_count; w++) {
+    for (int32_t w = candidates->first_word; w < candidates->end_word; w++) {
         uint64_t partial = self->usable->words[w] & ~self->usable_idle->words[w];
         if (partial && tally_covers(&sum, &needs, wanted))
             return true;
@@ -395,8 +397,7 @@ bool placer_choose(placer *self, const demand *wanted, const bitset *candidates,
         available = self->all_idle;
     bool placed = wanted->alternative_count == 0 && place(self, wanted, candidates, available);
     for (int32_t i = 0; !placed && i < wanted->alternative_count; i++) {
-        bitset_assign(self->alternative, candidates);
-        bitset_intersect(self->alternative, wanted->alternatives[i]);
+        bitset_assign_common(self->alternative, candidates, wanted->alternatives[i]);
         placed = place(self, wanted, self->alternative, available);
     }
     *chosen = (placement){self->spans, placed ? self->span_count : 0};

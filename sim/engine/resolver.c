@@ -34,7 +34,9 @@ static const void *keep(resolver *self, GBytes *bytes)
 
 static const bitset *keep_nodes(resolver *self, const bitset *nodes)
 {
-    return keep(self, g_bytes_new(nodes, sizeof *nodes + (size_t)nodes->word_count * sizeof *nodes->words));
+    bitset *kept = bitset_copy(nodes);
+    bitset_narrow(kept);
+    return keep(self, g_bytes_new_take(kept, sizeof *kept + (size_t)kept->word_count * sizeof *kept->words));
 }
 
 static GHashTable *new_bytes_table(GDestroyNotify free_value)

@@ -22,8 +22,7 @@ const demand *engine_demand_within_limits(const engine *self, const live_job *jo
 sim_time engine_open_nodes(const engine *self, const live_job *job, const demand *wanted, time_window use,
                            bitset *nodes)
 {
-    bitset_assign(nodes, wanted->nodes);
-    bitset_intersect(nodes, closures_nodes_up(self->closures));
+    bitset_assign_common(nodes, wanted->nodes, closures_nodes_up(self->closures));
     if (self->site->reservation_count == 0)
         return SIM_NEVER;
     return reservations_restrict(self->site, self->epoch, job->reservation, use, nodes, NULL);

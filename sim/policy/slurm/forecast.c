@@ -53,6 +53,11 @@ void forecast_free(forecast *self)
     g_free(self);
 }
 
+bool forecast_is_local(const settings *rules)
+{
+    return rules->version >= LAST_IN_THE_WAY_VERSION;
+}
+
 static void look_through(trial *self, const view *seen)
 {
     self->seen = seen;
@@ -91,7 +96,7 @@ static bool choose_preferring_busy(const trial *self, sim_time time, placement *
 {
     const forecast *owner = self->owner;
     if (owner->rules->backfill.busy_nodes) {
-        bitset_assign(owner->busy, self->candidates);
+        bitset_assign_common(owner->busy, self->candidates, self->candidates);
         bitset_subtract(owner->busy, engine_vacancy(owner->shared->state)->idle);
         if (choose(self, owner->busy, time, nodes))
             return true;

@@ -4,45 +4,40 @@
 
 #include <string.h>
 
-enum {
-    ROUNDS_END_UP_VERSION = 2411,
-};
-
 /* The words [first, end) of a set of nodes. */
 typedef struct word_range {
-    int32_t first;
-    int32_t end;
+    int16_t first;
+    int16_t end;
 } word_range;
+G_STATIC_ASSERT(MAX_NODES / 64 < INT16_MAX);
 
-/* A sieve says roughly where some nodes are: each bit stands for a 64th of the cluster. */
+static const word_range no_words = {INT16_MAX, 0};
+
 typedef struct slice {
-    bitset *promised;
-    uint64_t beginning; /* a sieve of the promises that begin with the slice */
-    uint64_t ending;    /* and of those that end as it begins */
-    word_range begun;   /* holds the nodes of those that begin */
+    sim_time start;   /* it ends where the next begins */
+    ptrdiff_t row;    /* where word 0 of its promised nodes would lie among the plan's words */
+    word_range begun; /* holds the nodes of the promises that begin with it */
+    word_range ended; /* and of those that end as it begins */
 } slice;
 
 struct plan {
-    const cluster *site;
-    sim_time epoch;
+    word_range extent;
+    int32_t width;
     sim_time end;
-    int32_t sieve_shift;
-    sim_time *starts; /* of the slices; each ends where the next begins */
-    slice *slices;    /* those past `count` keep their bitsets for reuse */
+    slice *slices; /* followed by one that begins at SIM_NEVER */
     uint32_t count;
-    uint32_t allocated;
     uint32_t capacity;
+    uint64_t *words;
     bitset *scratch;
 };
 
-plan *plan_new(const cluster *site, sim_time epoch)
+plan *plan_new(const bitset *nodes)
 {
     plan *self = g_new0(plan, 1);
-    self->site = site;
-    self->epoch = epoch;
-    self->scratch = bitset_new(site->node_count);
-    while (site->node_count >> self->sieve_shift >= 64)
-        self->sieve_shift++;
+    self->scratch = bitset_copy(nodes);
+    bitset_narrow(self->scratch);
+    self->extent = (word_range){(int16_t)self->scratch->first_word, (int16_t)self->scratch->end_word};
+    self->width = self->extent.end - self->extent.first;
     return self;
 }
 
@@ -50,67 +45,76 @@ void plan_free(plan *self)
 {
     if (!self)
         return;
-    for (uint32_t i = 0; i < self->allocated; i++)
-        bitset_free(self->slices[i].promised);
     bitset_free(self->scratch);
     g_free(self->slices);
-    g_free(self->starts);
+    g_free(self->words);
     g_free(self);
 }
 
-sim_time plan_round_down(const plan *self, sim_time time)
+static word_range hull(word_range a, word_range b)
 {
-    const sim_time step = self->site->settings.backfill.resolution, past = (time + self->epoch) % step;
-    return time - (past < 0 ? past + step : past);
+    return (word_range){MIN(a.first, b.first), MAX(a.end, b.end)};
 }
 
-time_window plan_promise_window(const plan *self, sim_time start, int32_t time_limit)
+static word_range common(word_range a, word_range b)
 {
-    const settings *rules = &self->site->settings;
-    const sim_time step = rules->backfill.resolution, from = plan_round_down(self, start);
-    const sim_time slack = rules->version >= ROUNDS_END_UP_VERSION ? step - 1 : 0;
-    const sim_time end = plan_round_down(self, start + time_limit + slack);
-    return (time_window){from, MAX(end, from + step)};
+    return (word_range){MAX(a.first, b.first), MIN(a.end, b.end)};
 }
 
-sim_time plan_least_cover(const plan *self, sim_time start, int32_t time_limit)
+static word_range words_of_set(const bitset *nodes)
 {
-    if (self->site->settings.version >= ROUNDS_END_UP_VERSION)
-        return start + MAX(time_limit - 1, 0);
-    const sim_time end = plan_promise_window(self, start, time_limit).end;
-    return MIN(end - 1, start + time_limit);
+    return (word_range){(int16_t)nodes->first_word, (int16_t)nodes->end_word};
 }
 
-static bitset *insert_slice(plan *self, uint32_t at, sim_time start)
+static word_range words_of_placement(const placement *nodes)
 {
-    if (self->count == self->allocated) {
-        GROW(self->slices, self->capacity, self->allocated + 1);
-        self->starts = g_renew(sim_time, self->starts, self->capacity);
-        self->slices[self->allocated++].promised = bitset_new(self->site->node_count);
+    const node_span *last = &nodes->spans[nodes->span_count - 1];
+    return (word_range){(int16_t)(nodes->spans->first_node / 64),
+                        (int16_t)((last->first_node + last->node_count - 1) / 64 + 1)};
+}
+
+/* Its words are for the caller to fill in. */
+static slice *insert_slice(plan *self, uint32_t at, sim_time start)
+{
+    if (self->count + 2 > self->capacity) {
+        GROW(self->slices, self->capacity, self->count + 2);
+        self->words = g_renew(uint64_t, self->words, (size_t)self->capacity * (size_t)self->width + 1);
     }
-    bitset *unused = self->slices[self->count].promised;
-    memmove(self->slices + at + 1, self->slices + at, (self->count - at) * sizeof(slice));
-    memmove(self->starts + at + 1, self->starts + at, (self->count++ - at) * sizeof(sim_time));
-    self->slices[at] = (slice){.promised = unused, .begun = {INT32_MAX, 0}};
-    self->starts[at] = start;
-    return unused;
+    slice *added = &self->slices[at];
+    memmove(added + 1, added, (self->count - at) * sizeof(slice));
+    *added = (slice){start, (ptrdiff_t)self->count * self->width - self->extent.first, no_words, no_words};
+    self->slices[++self->count].start = SIM_NEVER;
+    return added;
 }
 
-void plan_reset(plan *self, sim_time now)
+static void take_over(plan *self, slice *into, const plan *other, const slice *from)
 {
+    const word_range both = common(self->extent, other->extent);
+    for (int32_t w = both.first; w < both.end; w++)
+        self->words[into->row + w] |= other->words[from->row + w];
+    if (from->start == into->start) {
+        into->begun = hull(into->begun, from->begun);
+        into->ended = hull(into->ended, from->ended);
+    }
+}
+
+void plan_reset(plan *self, time_window window, const plan *const *others, int32_t other_count)
+{
+    g_autofree uint32_t *reached = g_new0(uint32_t, (size_t)other_count);
     self->count = 0;
-    self->end = plan_round_down(self, now + self->site->settings.backfill.window);
-    bitset_clear(insert_slice(self, 0, plan_round_down(self, now)));
-}
-
-sim_time plan_end(const plan *self)
-{
-    return self->end;
-}
-
-int64_t plan_slices_created(const plan *self)
-{
-    return self->count - 1;
+    self->end = window.end;
+    for (sim_time start = window.start, next; start != SIM_NEVER; start = next) {
+        slice *added = insert_slice(self, self->count, start);
+        for (int32_t w = self->extent.first; w < self->extent.end; w++)
+            self->words[added->row + w] = 0;
+        next = SIM_NEVER;
+        for (int32_t i = 0; i < other_count; i++) {
+            reached[i] += others[i]->slices[reached[i] + 1].start == start;
+            const slice *current = &others[i]->slices[reached[i]];
+            take_over(self, added, others[i], current);
+            next = MIN(next, current[1].start);
+        }
+    }
 }
 
 uint32_t plan_slice_at(const plan *self, sim_time time)
@@ -119,41 +123,30 @@ uint32_t plan_slice_at(const plan *self, sim_time time)
         return self->count;
     uint32_t low = 0;
     for (uint32_t left = self->count; left > 1; left -= left / 2)
-        low += self->starts[low + left / 2] <= time ? left / 2 : 0;
+        low += self->slices[low + left / 2].start <= time ? left / 2 : 0;
     return low;
 }
 
 sim_time plan_slice_start(const plan *self, uint32_t slice_index)
 {
-    return slice_index < self->count ? self->starts[slice_index] : self->end;
+    return slice_index < self->count ? self->slices[slice_index].start : self->end;
 }
 
 sim_time plan_next_slice(const plan *self, sim_time time)
 {
-    const uint32_t next = plan_slice_at(self, time) + 1;
-    return next < self->count ? self->starts[next] : SIM_NEVER;
+    return time < self->end ? self->slices[plan_slice_at(self, time) + 1].start : SIM_NEVER;
 }
 
 /* Makes a slice begin at the time, and returns it. */
 static uint32_t cut_at(plan *self, sim_time time)
 {
     const uint32_t at = plan_slice_at(self, time);
-    if (at == self->count || self->starts[at] >= time)
+    if (at == self->count || self->slices[at].start >= time)
         return at;
-    bitset *added = insert_slice(self, at + 1, time);
-    bitset_assign(added, self->slices[at].promised);
+    const slice *added = insert_slice(self, at + 1, time);
+    for (int32_t w = self->extent.first; w < self->extent.end; w++)
+        self->words[added->row + w] = self->words[added[-1].row + w];
     return at + 1;
-}
-
-static uint64_t sieve_of(const plan *self, int32_t first_node, int32_t last_node)
-{
-    return (UINT64_MAX << (first_node >> self->sieve_shift)) & (UINT64_MAX >> (63 - (last_node >> self->sieve_shift)));
-}
-
-static int32_t last_node_of(const placement *nodes)
-{
-    const node_span *last = &nodes->spans[nodes->span_count - 1];
-    return last->first_node + last->node_count - 1;
 }
 
 void plan_promise(plan *self, time_window when, const placement *nodes)
@@ -161,118 +154,105 @@ void plan_promise(plan *self, time_window when, const placement *nodes)
     const uint32_t first = cut_at(self, when.start), end = cut_at(self, when.end);
     if (first >= end)
         return;
-    const word_range words = {nodes->spans->first_node / 64, last_node_of(nodes) / 64 + 1};
-    uint64_t *added = self->scratch->words;
-    memset(added + words.first, 0, (size_t)(words.end - words.first) * sizeof *added);
+    const word_range range = words_of_placement(nodes);
+    uint64_t *added = self->scratch->words, *words = self->words;
+    for (int32_t w = range.first; w < range.end; w++)
+        added[w] = 0;
     placement_add_to(nodes, self->scratch);
-    for (const slice *each = self->slices + first; each < self->slices + end; each++) {
-        each->promised->words[words.first] |= added[words.first];
-        for (int32_t w = words.first + 1; w < words.end; w++)
-            each->promised->words[w] |= added[w];
-    }
 
-    const uint64_t sieve = sieve_of(self, nodes->spans->first_node, last_node_of(nodes));
-    slice *opening = &self->slices[first];
-    opening->beginning |= sieve;
-    opening->begun = (word_range){MIN(opening->begun.first, words.first), MAX(opening->begun.end, words.end)};
+    slice *opening = self->slices + first, *closing = self->slices + end;
+    const uint64_t first_word = added[range.first];
+    for (const slice *each = opening; each < closing; each++)
+        words[each->row + range.first] |= first_word;
+    for (const slice *each = opening; each < closing && range.end > range.first + 1; each++)
+        for (int32_t w = range.first + 1; w < range.end; w++)
+            words[each->row + w] |= added[w];
+    opening->begun = hull(opening->begun, range);
     if (end < self->count)
-        self->slices[end].ending |= sieve;
-}
-
-plan_watch plan_watch_nodes(const plan *self, const bitset *nodes)
-{
-    const int32_t first = bitset_next(nodes, 0);
-    if (first < 0)
-        return (plan_watch){.nodes = nodes};
-    int32_t end_word = nodes->word_count;
-    while (!nodes->words[end_word - 1])
-        end_word--;
-    const int32_t last = end_word * 64 - 1 - __builtin_clzll(nodes->words[end_word - 1]);
-    return (plan_watch){nodes, first / 64, end_word, sieve_of(self, first, last)};
-}
-
-/* Returns whether any of those words of `nodes` is left with members. */
-static bool subtract_words(bitset *nodes, const bitset *promised, int32_t first, int32_t end)
-{
-    uint64_t left = 0;
-    for (int32_t w = first; w < end; w++)
-        left |= nodes->words[w] &= ~promised->words[w];
-    return left;
+        closing->ended = hull(closing->ended, range);
 }
 
 /* What is promised over a span is what is promised at its beginning, and whatever begins within it. */
-void plan_restrict(const plan *self, sim_time from, sim_time until, bitset *nodes)
+void plan_unpromised(const plan *self, sim_time from, sim_time until, const bitset *among, bitset *nodes)
 {
-    const plan_watch live = plan_watch_nodes(self, nodes);
-    uint32_t at = plan_slice_at(self, from);
-    if (at == self->count || !subtract_words(nodes, self->slices[at].promised, live.first_word, live.end_word))
-        return;
-
-    if (live.end_word - live.first_word == 1) {
-        uint64_t left = nodes->words[live.first_word];
-        while (left && ++at < self->count && self->starts[at] <= until)
-            left &= ~self->slices[at].promised->words[live.first_word];
-        nodes->words[live.first_word] = left;
+    if (from >= self->end) {
+        bitset_assign_common(nodes, among, among);
         return;
     }
-    while (++at < self->count && self->starts[at] <= until) {
-        const slice *each = &self->slices[at];
-        if (each->beginning & live.sieve)
-            subtract_words(nodes, each->promised, MAX(live.first_word, each->begun.first),
-                           MIN(live.end_word, each->begun.end));
+    const slice *each = &self->slices[plan_slice_at(self, from)];
+    const uint64_t *words = self->words;
+    until = MIN(until, self->end);
+    bitset_narrow_like(nodes, among);
+    for (int32_t w = among->first_word, end = among->end_word; w < end; w++)
+        nodes->words[w] = among->words[w] & ~words[each->row + w];
+    bitset_narrow(nodes);
+
+    const word_range live = words_of_set(nodes);
+    if (live.end - live.first == 1) {
+        uint64_t left = nodes->words[live.first];
+        while (left && (++each)->start <= until)
+            left &= ~words[each->row + live.first];
+        nodes->words[live.first] = left;
+        return;
+    }
+    while (live.first < live.end && (++each)->start <= until) {
+        const word_range both = common(live, each->begun);
+        for (int32_t w = both.first; w < both.end; w++)
+            nodes->words[w] &= ~words[each->row + w];
     }
 }
 
-static bool comes_back(const plan *self, uint32_t at, const plan_watch *watch)
+static bool comes_back(const plan *self, const slice *after, const bitset *nodes)
 {
-    if (!(self->slices[at].ending & watch->sieve))
-        return false;
-    const uint64_t *before = self->slices[at - 1].promised->words, *after = self->slices[at].promised->words;
-    for (int32_t w = watch->first_word; w < watch->end_word; w++)
-        if (before[w] & ~after[w] & watch->nodes->words[w])
+    const word_range both = common(words_of_set(nodes), after->ended);
+    for (int32_t w = both.first; w < both.end; w++)
+        if (self->words[after[-1].row + w] & ~self->words[after->row + w] & nodes->words[w])
             return true;
     return false;
 }
 
-sim_time plan_next_comeback(const plan *self, sim_time time, const plan_watch *watch)
+sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes)
 {
     for (uint32_t i = plan_slice_at(self, time) + 1; i < self->count; i++)
-        if (comes_back(self, i, watch))
-            return self->starts[i];
+        if (comes_back(self, &self->slices[i], nodes))
+            return self->slices[i].start;
     return SIM_NEVER;
 }
 
-sim_time plan_last_comeback(const plan *self, sim_time time, const plan_watch *watch)
+sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes)
 {
     for (uint32_t end = plan_slice_at(self, time - 1) + (time <= self->end); end > 1; end--)
-        if (comes_back(self, end - 1, watch))
-            return self->starts[end - 1];
+        if (comes_back(self, &self->slices[end - 1], nodes))
+            return self->slices[end - 1].start;
     return -SIM_NEVER;
 }
 
 sim_time plan_first_conflict(const plan *self, time_window when, const placement *nodes)
 {
-    const int32_t only = placement_only_node(nodes);
-    const uint64_t sieve = sieve_of(self, nodes->spans->first_node, last_node_of(nodes));
-    const uint32_t first = plan_slice_at(self, when.start);
-    for (uint32_t i = first; i < self->count && self->starts[i] < when.end; i++) {
-        const slice *each = &self->slices[i];
-        if (only >= 0 ? bitset_has(each->promised, only)
-                      : (i == first || each->beginning & sieve) && placement_touches(nodes, each->promised))
-            return self->starts[i];
+    const word_range range = words_of_placement(nodes);
+    uint64_t *asked = self->scratch->words;
+    for (int32_t w = range.first; w < range.end; w++)
+        asked[w] = 0;
+    placement_add_to(nodes, self->scratch);
+
+    const slice *first = &self->slices[plan_slice_at(self, when.start)];
+    for (const slice *each = first; each->start < when.end; each++) {
+        const word_range both = each == first ? range : common(range, each->begun);
+        for (int32_t w = both.first; w < both.end; w++)
+            if (self->words[each->row + w] & asked[w])
+                return each->start;
     }
     return SIM_NEVER;
 }
 
 void plan_verify(const plan *self)
 {
-    for (uint32_t i = 1; i < self->count; i++) {
-        const slice *each = &self->slices[i];
-        g_assert(self->starts[i - 1] < self->starts[i] && self->starts[i] < self->end);
-        for (int32_t n = 0; n < self->site->node_count; n++) {
-            const bool was = bitset_has(each[-1].promised, n), is = bitset_has(each->promised, n);
-            g_assert(was == is || (is ? each->beginning : each->ending) & sieve_of(self, n, n));
-            g_assert(was || !is || (each->begun.first <= n / 64 && n / 64 < each->begun.end));
+    for (const slice *each = self->slices; each && ++each < self->slices + self->count;) {
+        g_assert(each[-1].start < each->start && each->start < self->end);
+        for (int32_t w = self->extent.first; w < self->extent.end; w++) {
+            const uint64_t before = self->words[each[-1].row + w], after = self->words[each->row + w];
+            g_assert(!(after & ~before) || (each->begun.first <= w && w < each->begun.end));
+            g_assert(!(before & ~after) || (each->ended.first <= w && w < each->ended.end));
         }
     }
 }

@@ -13,21 +13,27 @@ typedef struct refusal {
 
 struct prospects {
     scheduler *shared;
-    const plan *promises;
     uint64_t pass;
     uint32_t watched;       /* the streams before this one are ruled out */
     sim_time checked_until; /* the watched stream has room up to here; -SIM_NEVER if that is to be checked */
     refusal *refusals;      /* by demand */
     uint32_t refusal_capacity;
-    bitset *candidates;
+    bitset *candidates;     /* of the watched stream */
+    bitset *promised;       /* at any time */
+    int32_t *first_promise; /* of each of those, as an offset into the window */
+    bitset *scratch;
+    due_mask_function *due_mask;
 };
 
-prospects *prospects_new(scheduler *shared, const plan *promises)
+prospects *prospects_new(scheduler *shared)
 {
     prospects *self = g_new0(prospects, 1);
     self->shared = shared;
-    self->promises = promises;
     self->candidates = bitset_new(shared->site->node_count);
+    self->promised = bitset_copy(self->candidates);
+    self->scratch = bitset_copy(self->candidates);
+    self->first_promise = g_new0(int32_t, (size_t)self->promised->word_count * 64);
+    self->due_mask = due_mask_fastest();
     return self;
 }
 
@@ -37,6 +43,9 @@ void prospects_free(prospects *self)
         return;
     g_free(self->refusals);
     bitset_free(self->candidates);
+    bitset_free(self->promised);
+    bitset_free(self->scratch);
+    g_free(self->first_promise);
     g_free(self);
 }
 
@@ -44,13 +53,33 @@ void prospects_reset(prospects *self)
 {
     self->pass++;
     self->watched = 0;
+    bitset_clear(self->promised);
     self->checked_until = -SIM_NEVER;
 }
 
-void prospects_nodes_taken(prospects *self, sim_time from)
+static void note_first_promise(prospects *self, const node_span *span, int32_t offset)
 {
-    if (from <= self->checked_until)
+    const int32_t end = span->first_node + span->node_count;
+    for (int32_t w = span->first_node / 64; w <= (end - 1) / 64; w++)
+        for (int32_t n = w * 64; !self->promised->words[w] && n < w * 64 + 64; n++)
+            self->first_promise[n] = INT32_MAX;
+    for (int32_t *first = self->first_promise + span->first_node; first < self->first_promise + end; first++)
+        *first = MIN(*first, offset);
+    bitset_add_range(self->promised, span->first_node, span->node_count);
+}
+
+void prospects_nodes_promised(prospects *self, sim_time from, const placement *nodes)
+{
+    const int32_t offset = time_offset(from, self->shared->grid.window.start);
+    for (uint32_t i = 0; i < nodes->span_count; i++)
+        note_first_promise(self, &nodes->spans[i], offset);
+    if (from <= self->checked_until && placement_touches(nodes, self->candidates))
         self->checked_until = -SIM_NEVER;
+}
+
+void prospects_job_started(prospects *self)
+{
+    self->checked_until = -SIM_NEVER;
 }
 
 static refusal *refusal_of(prospects *self, const demand *wanted)
@@ -77,7 +106,10 @@ static bool has_room(prospects *self, const queue_entry *entry)
     if (engine_limit_on(shared->state, entry->job, entry->option) != REASON_NONE)
         return false;
     engine_open_nodes(shared->state, entry->job, kind->demand, use, self->candidates);
-    plan_restrict(self->promises, use.start, use.end, self->candidates);
+    bitset_assign_common(self->scratch, self->candidates, self->promised);
+    due_among(self->due_mask, self->first_promise, time_offset(use.end, shared->grid.window.start), self->scratch,
+              self->scratch);
+    bitset_subtract(self->candidates, self->scratch);
     if (scheduler_sees_room(shared, kind, self->candidates)) {
         self->checked_until = use.end;
         return true;

@@ -5,16 +5,15 @@
  * keep an eye on one stream that is not. */
 #pragma once
 
-#include "sim/policy/slurm/plan.h"
 #include "sim/policy/slurm/scheduler.h"
 
 typedef struct prospects prospects;
 
-prospects *prospects_new(scheduler *shared, const plan *promises);
+prospects *prospects_new(scheduler *shared);
 void prospects_free(prospects *self); /* accepts NULL */
 
-/* After the walk has begun and the plan has been reset. */
+/* After the walk has begun and the grid has been set. */
 void prospects_reset(prospects *self);
-/* Nodes were promised or taken from that time on. */
-void prospects_nodes_taken(prospects *self, sim_time from);
+void prospects_nodes_promised(prospects *self, sim_time from, const placement *nodes);
+void prospects_job_started(prospects *self);
 bool prospects_remain(prospects *self);

@@ -113,15 +113,10 @@ sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_t
     return time_of(self, earliest);
 }
 
-bool ready_restrict(const ready_times *self, sim_time time, bitset *nodes)
+bool ready_among(const ready_times *self, sim_time time, const bitset *candidates, bitset *ready)
 {
-    uint64_t *words = nodes->words + self->first_word, any = 0;
-    const int32_t count = self->end_word - self->first_word;
-    self->nodes->due_mask(self->offsets + (size_t)self->first_word * 64, time_offset(time, self->nodes->base), words,
-                          words, count);
-    for (int32_t w = 0; w < count; w++)
-        any |= words[w];
-    return any;
+    due_among(self->nodes->due_mask, self->offsets, time_offset(time, self->nodes->base), candidates, ready);
+    return bitset_next(ready, 0) >= 0;
 }
 
 int32_t ready_next_node(const ready_times *self, const bitset *candidates, int32_t from, sim_time time)

@@ -19,8 +19,8 @@ const ready_times *readiness_of(readiness *self, const demand *wanted);
 sim_time ready_time_of(const ready_times *self, int32_t node_index);
 /* The earliest among the candidates; SIM_NEVER if none is ready by `of_interest`. */
 sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_time of_interest);
-/* Removes the nodes that are not ready by `time`. False if none is left. */
-bool ready_restrict(const ready_times *self, sim_time time, bitset *nodes);
+/* The candidates that are ready by `time`; the two sets may be one. False if there is none. */
+bool ready_among(const ready_times *self, sim_time time, const bitset *candidates, bitset *ready);
 /* The first candidate from `from` on that is ready by `time`, or -1. */
 int32_t ready_next_node(const ready_times *self, const bitset *candidates, int32_t from, sim_time time);
 

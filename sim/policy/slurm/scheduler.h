@@ -1,6 +1,7 @@
 /* What Slurm's two passes share. */
 #pragma once
 
+#include "sim/policy/slurm/plan_grid.h"
 #include "sim/policy/slurm/queue.h"
 #include "sim/policy/slurm/views.h"
 
@@ -11,7 +12,7 @@ typedef struct scheduler {
     preemption *preemption; /* NULL when the site does not preempt */
     views *running;
     drafting scratch;
-    uint64_t machine_changes;   /* counts starts, stops, and nodes that come or go */
+    plan_grid grid;             /* of the backfill pass */
     uint32_t starting_priority; /* of the job that is being started */
 } scheduler;
 

@@ -22,11 +22,10 @@ typedef struct lesson {
 
 struct slot_search {
     scheduler *shared;
-    const plan *promises;
+    const plan *promises; /* of the last search */
     forecast *future;
     bitset *suitable;
     bitset *candidates;
-    plan_watch comebacks; /* of the suitable nodes */
     uint64_t pass;
     lesson *lessons; /* by demand */
     uint32_t lesson_capacity;
@@ -36,6 +35,7 @@ struct slot_search {
 typedef struct quest {
     slot_search *owner;
     const queue_entry *entry;
+    const plan_grid *grid;
     const demand *wanted;
     const view *seen;
     const ready_times *ready; /* may be NULL */
@@ -45,11 +45,10 @@ typedef struct quest {
     bool open_nodes_vary; /* with the time of the start, because of reservations */
 } quest;
 
-slot_search *slot_search_new(scheduler *shared, const plan *promises)
+slot_search *slot_search_new(scheduler *shared)
 {
     slot_search *self = g_new0(slot_search, 1);
     self->shared = shared;
-    self->promises = promises;
     self->future = forecast_new(shared);
     self->suitable = bitset_new(shared->site->node_count);
     self->candidates = bitset_new(shared->site->node_count);
@@ -76,7 +75,7 @@ static sim_time find_suitable(slot_search *self, const queue_entry *entry, sim_t
 {
     const sim_time reservation_ends = engine_open_nodes(self->shared->state, entry->job, entry->option->demand,
                                                         (time_window){from, from + time_limit}, self->suitable);
-    self->comebacks = plan_watch_nodes(self->promises, self->suitable);
+    bitset_narrow(self->suitable);
     return reservation_ends;
 }
 
@@ -99,14 +98,13 @@ static sim_time begin_stretch(const quest *self, sim_time from)
     const sim_time reservation_ends =
         self->open_nodes_vary ? find_suitable(owner, self->entry, from, least_time_limit(&self->entry->stream->kind))
                               : SIM_NEVER;
-    const sim_time comeback = plan_next_comeback(owner->promises, from, &owner->comebacks);
+    const sim_time comeback = plan_next_comeback(owner->promises, from, owner->suitable);
     return MIN(comeback, reservation_ends);
 }
 
 static void find_candidates(const quest *self, sim_time from, sim_time until)
 {
-    bitset_assign(self->owner->candidates, self->owner->suitable);
-    plan_restrict(self->owner->promises, from, until, self->owner->candidates);
+    plan_unpromised(self->owner->promises, from, until, self->owner->suitable, self->owner->candidates);
 }
 
 static bool has_enough_candidates(const quest *self)
@@ -126,8 +124,8 @@ static bool lasts_once_ready(const quest *self, int32_t n, time_window stretch)
     if (ready <= stretch.start)
         return true;
     const placement host = {&(node_span){.first_node = n, .node_count = 1}, 1};
-    const time_window rest = {plan_least_cover(promises, stretch.start, self->time),
-                              plan_least_cover(promises, ready, self->time) + 1};
+    const time_window rest = {plan_grid_least_cover(self->grid, stretch.start, self->time),
+                              plan_grid_least_cover(self->grid, ready, self->time) + 1};
     const sim_time conflict = plan_first_conflict(promises, rest, &host);
     return conflict == SIM_NEVER ||
            (conflict < stretch.end &&
@@ -153,9 +151,9 @@ static bool might_fit(const quest *self, sim_time from, sim_time until, sim_time
     }
     /* In a full plan few nodes are both ready and unpromised, so find those before looking ahead. */
     find_candidates(self, from, from);
-    if (!ready_restrict(self->ready, time, owner->candidates))
+    if (!ready_among(self->ready, time, owner->candidates, owner->candidates))
         return false;
-    plan_restrict(owner->promises, from, until, owner->candidates);
+    plan_unpromised(owner->promises, from, until, owner->candidates, owner->candidates);
     return has_enough_candidates(self);
 }
 
@@ -163,7 +161,7 @@ static bool might_fit(const quest *self, sim_time from, sim_time until, sim_time
  * than the limit, so that is all that is asked for. */
 static bool might_start_in_stretch(const quest *self, sim_time from, sim_time until)
 {
-    return might_fit(self, from, plan_least_cover(self->owner->promises, from, self->time), until) &&
+    return might_fit(self, from, plan_grid_least_cover(self->grid, from, self->time), until) &&
            (!self->ready || enough_last_once_ready(self, (time_window){from, until}));
 }
 
@@ -180,8 +178,8 @@ static bool might_start_in_slice(const quest *self, uint32_t slice_index, sim_ti
 static sim_time skip_ahead(const quest *self, sim_time from)
 {
     const plan *promises = self->owner->promises;
-    while (from < plan_end(promises)) {
-        const sim_time until = MIN(plan_least_cover(promises, from, self->time), plan_end(promises) - 1);
+    while (from < self->grid->window.end) {
+        const sim_time until = MIN(plan_grid_least_cover(self->grid, from, self->time), self->grid->window.end - 1);
         const uint32_t first = plan_slice_at(promises, from);
         uint32_t low = first, high = plan_slice_at(promises, until);
         if (!might_start_in_slice(self, high, until))
@@ -201,7 +199,7 @@ static sim_time skip_ahead(const quest *self, sim_time from)
 
 static bool ever_has_enough_candidates(const quest *self)
 {
-    for (sim_time from = self->now; from < plan_end(self->owner->promises);) {
+    for (sim_time from = self->now; from < self->grid->window.end;) {
         const sim_time boundary = begin_stretch(self, from);
         find_candidates(self, from, from + self->time);
         if (has_enough_candidates(self))
@@ -214,8 +212,7 @@ static bool ever_has_enough_candidates(const quest *self)
 static bool is_acceptable(const quest *self, sim_time start, const placement *nodes)
 {
     slot_search *owner = self->owner;
-    return plan_first_conflict(owner->promises, plan_promise_window(owner->promises, start, self->time), nodes) ==
-               SIM_NEVER &&
+    return plan_first_conflict(owner->promises, plan_grid_cover(self->grid, start, self->time), nodes) == SIM_NEVER &&
            !runs_into_reservation(owner, self->entry, start, least_time_limit(&self->entry->stream->kind), nodes);
 }
 
@@ -230,9 +227,9 @@ static slot search(const quest *self, sim_time *not_before)
                            self->entry->priority};
     slot found = {.start = SIM_NEVER, .candidates = owner->candidates};
     int32_t failures = 0;
-    const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, &owner->comebacks);
+    const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, owner->suitable);
 
-    for (sim_time from = MAX(self->now, last_passed), boundary; from < plan_end(owner->promises); from = boundary) {
+    for (sim_time from = MAX(self->now, last_passed), boundary; from < self->grid->window.end; from = boundary) {
         boundary = begin_stretch(self, from);
         const sim_time of_interest = MIN(boundary, self->horizon);
         if (!might_start_in_stretch(self, from, of_interest)) {
@@ -242,7 +239,7 @@ static slot search(const quest *self, sim_time *not_before)
             if (earliest >= self->horizon)
                 break;
             if (earliest > boundary) {
-                const sim_time resumed = plan_last_comeback(owner->promises, earliest, &owner->comebacks);
+                const sim_time resumed = plan_last_comeback(owner->promises, earliest, owner->suitable);
                 boundary = MAX(boundary, resumed);
                 failures = 0;
             }
@@ -274,18 +271,20 @@ static lesson *lesson_for(slot_search *self, const demand *wanted)
     return &self->lessons[wanted->index];
 }
 
-slot slot_search_find(slot_search *self, const queue_entry *entry)
+slot slot_search_find(slot_search *self, const plan *promises, const queue_entry *entry)
 {
+    self->promises = promises;
     const scheduler *shared = self->shared;
     const stream_kind *kind = &entry->stream->kind;
     quest asked = {
         .owner = self,
         .entry = entry,
+        .grid = &shared->grid,
         .wanted = kind->demand,
         .seen = views_at_best(shared->running, kind->demand->partition, kind->qos),
         .time = planned_time_limit(shared->site, kind),
         .now = engine_now(shared->state),
-        .horizon = engine_is_thorough(shared->state) ? SIM_NEVER : plan_end(self->promises),
+        .horizon = engine_is_thorough(shared->state) ? SIM_NEVER : shared->grid.window.end,
         .open_nodes_vary = shared->site->reservation_count > 0,
     };
     lesson *known = lesson_for(self, kind->demand);

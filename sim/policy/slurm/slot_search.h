@@ -6,7 +6,7 @@
 
 typedef struct slot_search slot_search;
 
-slot_search *slot_search_new(scheduler *shared, const plan *promises);
+slot_search *slot_search_new(scheduler *shared);
 void slot_search_free(slot_search *self); /* accepts NULL */
 
 /* At the beginning of each pass. */
@@ -20,7 +20,8 @@ typedef struct slot {
 } slot;
 
 /* Valid until the next call. */
-slot slot_search_find(slot_search *self, const queue_entry *entry);
+slot slot_search_find(slot_search *self, const plan *promises, const queue_entry *entry);
 
-/* A job with --time-min that starts now keeps as much of its limit, in whole minutes, as its nodes are free for. */
+/* A job with --time-min that starts now keeps as much of its limit, in whole minutes, as its nodes are free for.
+ * Follows its search. */
 int32_t slot_search_longest_limit(slot_search *self, const queue_entry *entry, const placement *nodes);

@@ -74,7 +74,7 @@ static void job_started(void *state, live_job *job)
     note_change(self);
     pass_timers_note_change(&self->timers, now_of(self));
     queue_remove(self->shared.waiting, job);
-    self->shared.machine_changes++;
+    backfill_note_change(self->backfill, job);
     views_job_started(self->shared.running, job);
     if (self->shared.preemption)
         preemption_job_started(self->shared.preemption, job, self->shared.starting_priority);
@@ -86,7 +86,7 @@ static void job_stopped(void *state, live_job *job)
     note_change(self);
     /* The nodes of a job that was killed are offered at once; those of one that ended wait for the timer. */
     pass_timers_request(&self->timers, now_of(self), engine_attempt_state(self->shared.state, job) != STATE_COMPLETED);
-    self->shared.machine_changes++;
+    backfill_note_change(self->backfill, job);
     views_job_stopped(self->shared.running, job);
     if (self->shared.preemption)
         preemption_job_stopped(self->shared.preemption, job);
@@ -95,7 +95,7 @@ static void job_stopped(void *state, live_job *job)
 static void nodes_changed(void *state)
 {
     slurm *self = state;
-    self->shared.machine_changes++;
+    backfill_note_change(self->backfill, NULL);
     note_change(self);
     pass_timers_request(&self->timers, now_of(self), false);
 }

@@ -171,23 +171,22 @@ static node_share future_share(const node_future *future)
 
 static void find_idle_nodes(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
 {
-    self->due_mask(self->idle_offsets, time_offset(time, self->base), candidates->words, sketch->idle->words,
-                   candidates->word_count);
+    due_among(self->due_mask, self->idle_offsets, time_offset(time, self->base), candidates, sketch->idle);
 }
 
 static void find_partial_nodes(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
 {
-    const int32_t words = candidates->word_count;
+    bitset_narrow_like(sketch->partial, candidates);
     uint64_t *restrict partial = sketch->partial->words;
-    for (int32_t w = 0; w < words; w++)
+    for (int32_t w = candidates->first_word, end = candidates->end_word; w < end; w++)
         partial[w] = candidates->words[w] & self->shared->words[w] & ~sketch->idle->words[w];
-    self->due_mask(self->open_offsets, time_offset(time, self->base), partial, partial, words);
+    due_among(self->due_mask, self->open_offsets, time_offset(time, self->base), sketch->partial, sketch->partial);
 }
 
 static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index, vacancy *sketch)
 {
     int32_t *used = sketch->partition_cpus ? sketch->partition_cpus[partition_index] : NULL;
-    for (int32_t w = 0; w < sketch->partial->word_count; w++) {
+    for (int32_t w = sketch->partial->first_word; w < sketch->partial->end_word; w++) {
         for (uint64_t left = sketch->partial->words[w]; left; left &= left - 1) {
             const int32_t n = w * 64 + __builtin_ctzll(left);
             node_future future = future_of(self, n, partition_index);

@@ -137,8 +137,8 @@ const ready_times *view_ready_times(const view *self, const demand *wanted, cons
 static bool find_ready_nodes(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
                              bitset *nodes)
 {
-    bitset_assign(nodes, candidates);
-    return ready_restrict(readiness_of(self->ready, wanted), time, nodes) && bitset_count(nodes) >= wanted->min_nodes;
+    return ready_among(readiness_of(self->ready, wanted), time, candidates, nodes) &&
+           bitset_count(nodes) >= wanted->min_nodes;
 }
 
 bool view_might_fit(const view *self, const demand *wanted, const bitset *candidates, sim_time time,

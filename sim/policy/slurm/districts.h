@@ -1,0 +1,25 @@
+/* Groups of partitions whose backfill can be planned apart.
+ *
+ * Partitions that share no node do not see each other's promises. Where the queue is ordered by tier before all else,
+ * neither does a tier see those of a lower one. So a scavenger partition over the whole cluster does not bind the
+ * others together: it is a district of its own, downstream of theirs. */
+#pragma once
+
+#include "models/cluster/cluster.h"
+
+typedef struct district {
+    bitset *nodes;
+    int32_t *upstream; /* the districts of higher tiers that share nodes with it */
+    int32_t upstream_count;
+    int32_t *neighbours; /* all that share nodes with it, and itself */
+    int32_t neighbour_count;
+} district;
+
+typedef struct districts {
+    district *all;
+    int32_t count;
+    int32_t *of_partition;
+} districts;
+
+districts *districts_new(const cluster *site);
+void districts_free(districts *self); /* accepts NULL */
