@@ -94,6 +94,7 @@ static start_result start_now(backfill *self, const queue_entry *entry, const sl
     if (outcome == START_DONE) {
         self->starts++;
         prospects_job_started(self->prospects);
+        slot_search_reset(self->search);
     }
     return outcome;
 }

@@ -123,6 +123,18 @@ const ending *end_cursor_next(end_cursor *self)
     return passed;
 }
 
+bool end_order_has(const end_order *self, sim_time end)
+{
+    const end_cursor at = end_order_after(self, end - 1);
+    return end_cursor_peek(&at) && end_cursor_peek(&at)->end == end;
+}
+
+sim_time end_order_earliest(const end_order *self)
+{
+    const ending *first = end_cursor_peek(&(end_cursor){.order = self});
+    return first ? first->end : SIM_NEVER;
+}
+
 sim_time end_order_latest(const end_order *self)
 {
     return self->count ? last_of(self->blocks[self->count - 1])->end : -SIM_NEVER;

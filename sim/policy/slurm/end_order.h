@@ -32,7 +32,10 @@ end_cursor end_order_after(const end_order *self, sim_time time);
 const ending *end_cursor_peek(const end_cursor *self);
 const ending *end_cursor_next(end_cursor *self);
 
-/* The last end of all, or -SIM_NEVER. */
+bool end_order_has(const end_order *self, sim_time end);
+/* The first end of all, or SIM_NEVER. */
+sim_time end_order_earliest(const end_order *self);
+/* The last, or -SIM_NEVER. */
 sim_time end_order_latest(const end_order *self);
 
 /* Asserts the order. For tests. */

@@ -225,22 +225,31 @@ static int64_t first_hopeful_batch(trial *self, sim_time of_interest)
 }
 
 /* A job past its limit is expected to last as long as it may be allowed to. */
-static sim_time believed_end(const trial *self, sim_time end)
+static sim_time believed_end(const scheduler *shared, const demand *wanted, sim_time end)
 {
-    const scheduler *shared = self->owner->shared;
     const sim_time now = engine_now(shared->state);
     if (end > now)
         return end;
-    return MAX(end + shared->site->partitions[self->wanted->partition].over_time_limit + self->owner->rules->kill_wait,
+    return MAX(end + shared->site->partitions[wanted->partition].over_time_limit + shared->site->settings.kill_wait,
                now + 1);
+}
+
+bool forecast_may_defer_to(const scheduler *shared, const demand *wanted, sim_time time)
+{
+    const end_order *running = views_end_order(shared->running);
+    const sim_time now = engine_now(shared->state);
+    if (time <= believed_end(shared, wanted, now) + 1 && end_order_earliest(running) <= now)
+        return true;
+    return end_order_has(running, time);
 }
 
 static sim_time start_after_batch(const trial *self, sim_time batch_end, const placement *nodes)
 {
     if (self->owner->rules->version < LAST_IN_THE_WAY_VERSION)
-        return believed_end(self, batch_end);
-    return believed_end(self, self->ready ? ready_time_of(self->ready, nodes->spans->first_node)
-                                          : timeline_clear_for(self->seen->nodes, self->wanted->partition, nodes));
+        return believed_end(self->owner->shared, self->wanted, batch_end);
+    return believed_end(self->owner->shared, self->wanted,
+                        self->ready ? ready_time_of(self->ready, nodes->spans->first_node)
+                                    : timeline_clear_for(self->seen->nodes, self->wanted->partition, nodes));
 }
 
 /* On free nodes if it can, and else with its victims gone. */

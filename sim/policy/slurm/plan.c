@@ -202,6 +202,57 @@ void plan_unpromised(const plan *self, sim_time from, sim_time until, const bits
     }
 }
 
+uint32_t plan_withdraw(const plan *self, uint32_t first, sim_time until, bitset *nodes)
+{
+    const slice *each = self->slices + first;
+    for (; each->start <= until; each++) {
+        const word_range both = common(words_of_set(nodes), each->begun);
+        for (int32_t w = both.first; w < both.end; w++)
+            nodes->words[w] &= ~self->words[each->row + w];
+    }
+    return (uint32_t)(each - self->slices);
+}
+
+bool plan_promises_node(const plan *self, uint32_t first, sim_time until, int32_t node_index)
+{
+    for (const slice *each = self->slices + first; each->start <= until; each++)
+        if (self->words[each->row + node_index / 64] >> node_index % 64 & 1)
+            return true;
+    return false;
+}
+
+/* Inlined for each small width, so that what is left stays in registers. */
+__attribute__((always_inline)) static inline uint32_t
+look_back(const plan *self, uint32_t first, uint32_t last, const bitset *among, uint64_t *restrict rows, int32_t width)
+{
+    const uint64_t *later = among->words + among->first_word;
+    uint32_t at = last + 1;
+    for (; at > first; at--, later = rows, rows += width) {
+        const uint64_t *promised = self->words + (self->slices[at - 1].row + among->first_word);
+        uint64_t left = 0;
+        for (int32_t w = 0; w < width; w++)
+            left |= rows[w] = later[w] & ~promised[w];
+        if (!left)
+            break;
+    }
+    return at;
+}
+
+uint32_t plan_look_back(const plan *self, uint32_t first, uint32_t last, const bitset *among, uint64_t *rows)
+{
+    const int32_t width = among->end_word - among->first_word;
+    switch (width) {
+    case 1:
+        return look_back(self, first, last, among, rows, 1);
+    case 2:
+        return look_back(self, first, last, among, rows, 2);
+    case 3:
+        return look_back(self, first, last, among, rows, 3);
+    default:
+        return look_back(self, first, last, among, rows, width);
+    }
+}
+
 static bool comes_back(const plan *self, const slice *after, const bitset *nodes)
 {
     const word_range both = common(words_of_set(nodes), after->ended);
@@ -211,17 +262,17 @@ static bool comes_back(const plan *self, const slice *after, const bitset *nodes
     return false;
 }
 
-sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes)
+sim_time plan_next_comeback(const plan *self, uint32_t slice_index, const bitset *nodes)
 {
-    for (uint32_t i = plan_slice_at(self, time) + 1; i < self->count; i++)
+    for (uint32_t i = slice_index + 1; i < self->count; i++)
         if (comes_back(self, &self->slices[i], nodes))
             return self->slices[i].start;
     return SIM_NEVER;
 }
 
-sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes)
+sim_time plan_last_comeback(const plan *self, uint32_t slice_index, const bitset *nodes)
 {
-    for (uint32_t end = plan_slice_at(self, time - 1) + (time <= self->end); end > 1; end--)
+    for (uint32_t end = MIN(slice_index + 1, self->count); end > 1; end--)
         if (comes_back(self, &self->slices[end - 1], nodes))
             return self->slices[end - 1].start;
     return -SIM_NEVER;

@@ -25,10 +25,18 @@ sim_time plan_next_slice(const plan *self, sim_time time);
  * sets may be one. */
 void plan_unpromised(const plan *self, sim_time from, sim_time until, const bitset *among, bitset *nodes);
 
-/* The first boundary after the time at which one of the nodes comes back from a promise, or SIM_NEVER. */
-sim_time plan_next_comeback(const plan *self, sim_time time, const bitset *nodes);
-/* The last such boundary before the time, or -SIM_NEVER. */
-sim_time plan_last_comeback(const plan *self, sim_time time, const bitset *nodes);
+/* Removes from the nodes those promised in the slices from `first` on that begin by `until`. Returns the next slice. */
+uint32_t plan_withdraw(const plan *self, uint32_t first, sim_time until, bitset *nodes);
+/* Whether the node is promised in any of those slices. */
+bool plan_promises_node(const plan *self, uint32_t first, sim_time until, int32_t node_index);
+/* For each slice from `last` back to `first`, writes the words of those of `among` that are unpromised from there
+ * through `last`. It stops when none is left, and returns the earliest slice that has some, or the one after `last`. */
+uint32_t plan_look_back(const plan *self, uint32_t first, uint32_t last, const bitset *among, uint64_t *rows);
+
+/* The first boundary after that slice's own at which one of the nodes comes back from a promise, or SIM_NEVER. */
+sim_time plan_next_comeback(const plan *self, uint32_t slice_index, const bitset *nodes);
+/* The last such boundary up to that slice's own, or -SIM_NEVER. */
+sim_time plan_last_comeback(const plan *self, uint32_t slice_index, const bitset *nodes);
 
 /* The start of the first slice within the window in which one of the nodes is promised, or SIM_NEVER. */
 sim_time plan_first_conflict(const plan *self, time_window when, const placement *nodes);

@@ -31,10 +31,15 @@ static inline time_window plan_grid_cover(const plan_grid *self, sim_time start,
     return (time_window){from, MAX(end, from + self->step)};
 }
 
+static inline bool plan_grid_rounds_up(const plan_grid *self)
+{
+    return self->slack == self->step - 1;
+}
+
 /* The last instant that both that promise and the job itself would cover. */
 static inline sim_time plan_grid_least_cover(const plan_grid *self, sim_time start, int32_t time_limit)
 {
-    if (self->slack == self->step - 1)
+    if (plan_grid_rounds_up(self))
         return start + MAX(time_limit - 1, 0);
     const sim_time end = plan_grid_cover(self, start, time_limit).end;
     return MIN(end - 1, start + time_limit);

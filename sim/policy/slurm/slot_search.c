@@ -2,6 +2,7 @@
 
 #include "models/base/grow.h"
 #include "sim/policy/slurm/forecast.h"
+#include "sim/policy/slurm/opening.h"
 
 #include <string.h>
 
@@ -10,7 +11,7 @@ enum {
     FAILURES_BEFORE_SKIPPING = 2,   /* most searches end sooner than skipping would pay */
 };
 
-/* What one search has shown for the rest of the pass. Promises and starts only take nodes away, so a later entry with
+/* What one search has shown until the pass ends or a job starts. Promises only take nodes away, so a later entry with
  * the same demand and victims, and no shorter a time, cannot start earlier either. */
 typedef struct lesson {
     uint64_t pass;
@@ -24,6 +25,7 @@ struct slot_search {
     scheduler *shared;
     const plan *promises; /* of the last search */
     forecast *future;
+    opening_finder *openings;
     bitset *suitable;
     bitset *candidates;
     uint64_t pass;
@@ -38,8 +40,9 @@ typedef struct quest {
     const plan_grid *grid;
     const demand *wanted;
     const view *seen;
-    const ready_times *ready; /* may be NULL */
-    int32_t time;             /* for which the nodes must be unpromised */
+    preemptor job;
+    demand room;  /* for the demand as limits narrow it */
+    int32_t time; /* for which the nodes must be unpromised */
     sim_time now;
     sim_time horizon;
     bool open_nodes_vary; /* with the time of the start, because of reservations */
@@ -50,6 +53,7 @@ slot_search *slot_search_new(scheduler *shared)
     slot_search *self = g_new0(slot_search, 1);
     self->shared = shared;
     self->future = forecast_new(shared);
+    self->openings = opening_finder_new(shared);
     self->suitable = bitset_new(shared->site->node_count);
     self->candidates = bitset_new(shared->site->node_count);
     return self;
@@ -60,6 +64,7 @@ void slot_search_free(slot_search *self)
     if (!self)
         return;
     forecast_free(self->future);
+    opening_finder_free(self->openings);
     bitset_free(self->suitable);
     bitset_free(self->candidates);
     g_free(self->lessons);
@@ -98,8 +103,16 @@ static sim_time begin_stretch(const quest *self, sim_time from)
     const sim_time reservation_ends =
         self->open_nodes_vary ? find_suitable(owner, self->entry, from, least_time_limit(&self->entry->stream->kind))
                               : SIM_NEVER;
-    const sim_time comeback = plan_next_comeback(owner->promises, from, owner->suitable);
+    const sim_time comeback =
+        plan_next_comeback(owner->promises, plan_slice_at(owner->promises, from), owner->suitable);
     return MIN(comeback, reservation_ends);
+}
+
+/* The beginning of the stretch whose trial is the first that could give that time as the start. */
+static sim_time stretch_before(const quest *self, sim_time time)
+{
+    const slot_search *owner = self->owner;
+    return plan_last_comeback(owner->promises, plan_slice_at(owner->promises, time - 1), owner->suitable);
 }
 
 static void find_candidates(const quest *self, sim_time from, sim_time until)
@@ -107,62 +120,63 @@ static void find_candidates(const quest *self, sim_time from, sim_time until)
     plan_unpromised(self->owner->promises, from, until, self->owner->suitable, self->owner->candidates);
 }
 
-static bool has_enough_candidates(const quest *self)
+static bool is_acceptable(const quest *self, sim_time start, const placement *nodes)
 {
-    const bitset *candidates = self->owner->candidates;
-    const demand *wanted = self->wanted;
-    return (wanted->min_nodes == 1 ? bitset_next(candidates, 0) >= 0 : bitset_count(candidates) >= wanted->min_nodes) &&
-           (!wanted->required || bitset_contains_all(candidates, wanted->required));
+    slot_search *owner = self->owner;
+    return plan_first_conflict(owner->promises, plan_grid_cover(self->grid, start, self->time), nodes) == SIM_NEVER &&
+           !runs_into_reservation(owner, self->entry, start, least_time_limit(&self->entry->stream->kind), nodes);
 }
 
-/* Whether a node that is unpromised from `from` for a whole limit is so from when it is ready too, or else comes back
- * just as the stretch ends. */
-static bool lasts_once_ready(const quest *self, int32_t n, time_window stretch)
+/* Tries the job on the candidates. Returns when to try next, which is never once it has its slot. */
+static sim_time try_stretch(const quest *self, sim_time from, sim_time boundary, slot *found)
 {
-    const plan *promises = self->owner->promises;
-    const sim_time ready = ready_time_of(self->ready, n);
-    if (ready <= stretch.start)
-        return true;
-    const placement host = {&(node_span){.first_node = n, .node_count = 1}, 1};
-    const time_window rest = {plan_grid_least_cover(self->grid, stretch.start, self->time),
-                              plan_grid_least_cover(self->grid, ready, self->time) + 1};
-    const sim_time conflict = plan_first_conflict(promises, rest, &host);
-    return conflict == SIM_NEVER ||
-           (conflict < stretch.end &&
-            plan_first_conflict(promises, (time_window){stretch.end, stretch.end + 1}, &host) == SIM_NEVER);
+    const slot_search *owner = self->owner;
+    if (!are_enough_nodes(self->wanted, owner->candidates))
+        return boundary;
+    found->was_tested = true;
+
+    const sim_time of_interest = MIN(boundary, self->horizon);
+    const sim_time start =
+        forecast_start(owner->future, &self->job, owner->candidates, from, of_interest, &found->nodes);
+    if (start > of_interest || start == SIM_NEVER)
+        return boundary;
+    if (start != from && !is_acceptable(self, start, &found->nodes))
+        return start;
+    found->start = start;
+    return SIM_NEVER;
 }
 
-static bool enough_last_once_ready(const quest *self, time_window stretch)
+/* Goes from one opening to the next. `not_before` rises to the first. */
+static void search_openings(const quest *self, const ready_times *ready, sim_time *not_before, slot *found)
 {
-    int32_t lacking = self->wanted->min_nodes;
-    BITSET_FOR_EACH (n, self->owner->candidates)
-        if (lasts_once_ready(self, n, stretch) && --lacking == 0)
-            return true;
-    return false;
+    const slot_search *owner = self->owner;
+    const opening_query asked = {owner->promises, self->wanted, owner->suitable, ready, self->time};
+    for (sim_time from = self->now; from < self->grid->window.end;) {
+        const opening next = opening_find(owner->openings, &asked, MAX(from, *not_before), owner->candidates);
+        *not_before = from == self->now ? next.time : *not_before;
+        if (next.time >= self->horizon)
+            return;
+        if (next.time > from) {
+            const sim_time passed = next.has_candidates
+                                        ? plan_last_comeback(owner->promises, next.slice, owner->suitable)
+                                        : stretch_before(self, next.time);
+            from = MAX(from, passed);
+        }
+        if (from == next.time && next.has_candidates) {
+            from = try_stretch(self, from, plan_next_comeback(owner->promises, next.slice, owner->suitable), found);
+        } else {
+            find_candidates(self, from, from + self->time);
+            from = try_stretch(self, from, begin_stretch(self, from), found);
+        }
+    }
 }
 
 /* Whether the job could fit at `time` on the nodes that are unpromised over [from, until]. */
 static bool might_fit(const quest *self, sim_time from, sim_time until, sim_time time)
 {
     const slot_search *owner = self->owner;
-    if (!self->ready) {
-        find_candidates(self, from, until);
-        return view_might_fit(self->seen, self->wanted, owner->candidates, time, &owner->shared->scratch);
-    }
-    /* In a full plan few nodes are both ready and unpromised, so find those before looking ahead. */
-    find_candidates(self, from, from);
-    if (!ready_among(self->ready, time, owner->candidates, owner->candidates))
-        return false;
-    plan_unpromised(owner->promises, from, until, owner->candidates, owner->candidates);
-    return has_enough_candidates(self);
-}
-
-/* False only if the job can start at no time from `from` to `until`, the end of the stretch. A promise can cover less
- * than the limit, so that is all that is asked for. */
-static bool might_start_in_stretch(const quest *self, sim_time from, sim_time until)
-{
-    return might_fit(self, from, plan_grid_least_cover(self->grid, from, self->time), until) &&
-           (!self->ready || enough_last_once_ready(self, (time_window){from, until}));
+    find_candidates(self, from, until);
+    return view_might_fit(self->seen, self->wanted, owner->candidates, time, &owner->shared->scratch);
 }
 
 /* Whether the job could start within a slice, if it needed its nodes only up to `until`. */
@@ -173,13 +187,13 @@ static bool might_start_in_slice(const quest *self, uint32_t slice_index, sim_ti
                      plan_slice_start(promises, slice_index + 1) - 1);
 }
 
-/* A time before which the job cannot start, from `from` on. Any start within one limit of `from` needs its nodes up to
- * the end of that span, and the later it is the less it asks, so whole spans are ruled out by bisection. */
+/* A time before which the job cannot start, from `from` on. It is found as an opening is, but by trials of fit. */
 static sim_time skip_ahead(const quest *self, sim_time from)
 {
     const plan *promises = self->owner->promises;
     while (from < self->grid->window.end) {
-        const sim_time until = MIN(plan_grid_least_cover(self->grid, from, self->time), self->grid->window.end - 1);
+        const sim_time reach = opening_reach(self->owner->shared, self->wanted, from, self->time);
+        const sim_time until = MIN(reach, self->grid->window.end - 1);
         const uint32_t first = plan_slice_at(promises, from);
         uint32_t low = first, high = plan_slice_at(promises, until);
         if (!might_start_in_slice(self, high, until))
@@ -197,69 +211,67 @@ static sim_time skip_ahead(const quest *self, sim_time from)
     return from;
 }
 
+/* Tries each stretch between two boundaries in turn. `not_before` rises over those in which no start is possible. */
+static void search_stretches(const quest *self, sim_time *not_before, slot *found)
+{
+    int32_t failures = 0;
+    const sim_time passed = stretch_before(self, *not_before);
+    for (sim_time from = MAX(self->now, passed); from < self->grid->window.end;) {
+        const sim_time boundary = begin_stretch(self, from), of_interest = MIN(boundary, self->horizon);
+        const sim_time reach = opening_reach(self->owner->shared, self->wanted, from, self->time);
+        if (might_fit(self, from, reach, of_interest)) {
+            if (reach < from + self->time)
+                find_candidates(self, from, from + self->time);
+            from = try_stretch(self, from, boundary, found);
+            continue;
+        }
+        const bool skips = ++failures > FAILURES_BEFORE_SKIPPING && !self->open_nodes_vary;
+        const sim_time earliest = skips ? skip_ahead(self, of_interest) : of_interest;
+        *not_before = from <= *not_before ? MAX(*not_before, earliest) : *not_before;
+        if (earliest >= self->horizon)
+            return;
+        from = boundary;
+        if (earliest > boundary) {
+            const sim_time resumed = stretch_before(self, earliest);
+            from = MAX(boundary, resumed);
+            failures = 0;
+        }
+    }
+}
+
 static bool ever_has_enough_candidates(const quest *self)
 {
-    for (sim_time from = self->now; from < self->grid->window.end;) {
+    const slot_search *owner = self->owner;
+    const sim_time end = self->grid->window.end;
+    if (!self->open_nodes_vary) {
+        /* The last slice asks the least, and mostly settles it. */
+        const opening_query asked = {owner->promises, self->wanted, owner->suitable, NULL, self->time};
+        return self->now < end && (opening_find(owner->openings, &asked, end - 1, owner->candidates).time < end ||
+                                   opening_find(owner->openings, &asked, self->now, owner->candidates).time < end);
+    }
+    for (sim_time from = self->now; from < end;) {
         const sim_time boundary = begin_stretch(self, from);
         find_candidates(self, from, from + self->time);
-        if (has_enough_candidates(self))
+        if (are_enough_nodes(self->wanted, owner->candidates))
             return true;
         from = boundary;
     }
     return false;
 }
 
-static bool is_acceptable(const quest *self, sim_time start, const placement *nodes)
+static void search(quest *self, sim_time *not_before, slot *found)
 {
-    slot_search *owner = self->owner;
-    return plan_first_conflict(owner->promises, plan_grid_cover(self->grid, start, self->time), nodes) == SIM_NEVER &&
-           !runs_into_reservation(owner, self->entry, start, least_time_limit(&self->entry->stream->kind), nodes);
-}
-
-/* Tries each stretch between two boundaries in turn. `not_before` rises over those in which no start is possible. */
-static slot search(const quest *self, sim_time *not_before)
-{
-    const slot_search *owner = self->owner;
-    scheduler *shared = owner->shared;
-    demand room;
-    const preemptor job = {self->entry->job,
-                           engine_demand_within_limits(shared->state, self->entry->job, self->entry->option, &room),
-                           self->entry->priority};
-    slot found = {.start = SIM_NEVER, .candidates = owner->candidates};
-    int32_t failures = 0;
-    const sim_time last_passed = plan_last_comeback(owner->promises, *not_before, owner->suitable);
-
-    for (sim_time from = MAX(self->now, last_passed), boundary; from < self->grid->window.end; from = boundary) {
-        boundary = begin_stretch(self, from);
-        const sim_time of_interest = MIN(boundary, self->horizon);
-        if (!might_start_in_stretch(self, from, of_interest)) {
-            const bool skips = ++failures > FAILURES_BEFORE_SKIPPING && !self->open_nodes_vary;
-            const sim_time earliest = skips ? skip_ahead(self, of_interest) : of_interest;
-            *not_before = from <= *not_before ? MAX(*not_before, earliest) : *not_before;
-            if (earliest >= self->horizon)
-                break;
-            if (earliest > boundary) {
-                const sim_time resumed = plan_last_comeback(owner->promises, earliest, owner->suitable);
-                boundary = MAX(boundary, resumed);
-                failures = 0;
-            }
-            continue;
-        }
-        find_candidates(self, from, from + self->time);
-        if (!has_enough_candidates(self))
-            continue;
-        found.was_tested = true;
-
-        const sim_time start = forecast_start(owner->future, &job, owner->candidates, from, of_interest, &found.nodes);
-        if (start > of_interest || start == SIM_NEVER)
-            continue;
-        if (start == from || is_acceptable(self, start, &found.nodes)) {
-            found.start = start;
-            break;
-        }
-        boundary = start;
-    }
-    return found;
+    const scheduler *shared = self->owner->shared;
+    const queue_entry *entry = self->entry;
+    self->job =
+        (preemptor){entry->job, engine_demand_within_limits(shared->state, entry->job, entry->option, &self->room),
+                    entry->priority};
+    const ready_times *ready =
+        self->open_nodes_vary ? NULL : view_ready_times(self->seen, self->wanted, shared->scratch.placer);
+    if (ready)
+        search_openings(self, ready, not_before, found);
+    else
+        search_stretches(self, not_before, found);
 }
 
 static lesson *lesson_for(slot_search *self, const demand *wanted)
@@ -292,14 +304,12 @@ slot slot_search_find(slot_search *self, const plan *promises, const queue_entry
         *known = (lesson){.pass = self->pass, .seen = asked.seen, .not_before = asked.now};
     known->time = asked.time;
 
-    slot found = {.start = SIM_NEVER};
+    slot found = {.start = SIM_NEVER, .candidates = self->candidates};
     if (known->never_tested)
         return found;
     find_suitable(self, entry, asked.now, least_time_limit(kind));
-    if (known->not_before < asked.horizon) {
-        asked.ready = view_ready_times(asked.seen, kind->demand, shared->scratch.placer);
-        found = search(&asked, &known->not_before);
-    }
+    if (known->not_before < asked.horizon)
+        search(&asked, &known->not_before, &found);
     found.was_tested = found.was_tested || ever_has_enough_candidates(&asked);
     known->never_tested = !found.was_tested;
     return found;

@@ -9,7 +9,7 @@ typedef struct slot_search slot_search;
 slot_search *slot_search_new(scheduler *shared);
 void slot_search_free(slot_search *self); /* accepts NULL */
 
-/* At the beginning of each pass. */
+/* At the beginning of each pass, and after each start. */
 void slot_search_reset(slot_search *self);
 
 typedef struct slot {
