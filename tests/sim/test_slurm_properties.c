@@ -44,6 +44,7 @@ static bool verify_structures(void *decider, const engine *state, G_GNUC_UNUSED 
 Test(slurm_properties, every_cache_agrees_with_its_source_at_every_second)
 {
     const run_options options = run_options_default();
+    uint32_t attempts = 0;
     for (uint32_t seed = 1; seed <= seed_count(25); seed++) {
         g_autoptr(random_case) made = random_case_new(400000 + seed, 60);
         policy decider;
@@ -51,9 +52,10 @@ Test(slurm_properties, every_cache_agrees_with_its_source_at_every_second)
         g_autoptr(engine) state = engine_new(made->site, made->jobs, &options, true, &checker);
         decider = slurm_policy_new(state);
         g_autoptr(result) run = engine_run(state, &decider, NULL);
-        cr_expect_gt(run->attempt_count, 0, "seed %u", seed);
+        attempts += run->attempt_count;
         decider.free(decider.state);
     }
+    cr_expect_gt(attempts, 30 * seed_count(25));
 }
 
 Test(slurm_properties, the_vector_comparison_of_times_is_the_portable_one)
