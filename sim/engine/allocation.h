@@ -40,9 +40,22 @@ typedef struct dealer {
     const demand *wanted;
     int64_t spare_tasks; /* beyond the least of each node */
     int64_t spare_gpus;  /* negative: so many nodes, the first, go without */
+    int32_t mem_per_cpu;
 } dealer;
 
 dealer dealer_for(const cluster *site, const demand *wanted, int32_t node_count);
 
 /* Deals to the first of `count` like nodes, and to as many after it as get the same. */
 node_span dealer_deal(dealer *self, int32_t first_node, int32_t count, offer each, const node_share *available);
+
+/* For a job that takes any CPUs and only their memory: deals each of the nodes all that it offers, if the tasks go that
+ * far. It is what dealer_deal would do. */
+static inline bool dealer_fill(dealer *self, int32_t first_node, int32_t count, offer each, node_span *span)
+{
+    const int64_t extra_tasks = (int64_t)count * (each.cpus - 1);
+    if (extra_tasks > self->spare_tasks)
+        return false;
+    self->spare_tasks -= extra_tasks;
+    *span = (node_span){first_node, count, {.cpus = each.cpus, .mem_mib = each.cpus * self->mem_per_cpu}};
+    return true;
+}

@@ -25,6 +25,7 @@ engine_sources = files(
   'reservations.c',
   'starting.c',
   'submission.c',
+  'survey.c',
   'switch_choice.c',
   'timers.c',
   'warm_start.c',

@@ -26,6 +26,8 @@ struct node_chooser {
     run *runs;
     uint32_t run_count;
     uint32_t run_capacity;
+    int64_t *sizes; /* of the runs, as merits; 0 once taken */
+    uint32_t size_capacity;
     selection picked;
     segment_list narrowed;
 };
@@ -40,31 +42,36 @@ void node_chooser_free(node_chooser *self)
     if (!self)
         return;
     g_free(self->runs);
+    g_free(self->sizes);
     g_free(self->picked.chosen.items);
     g_free(self->narrowed.items);
     g_free(self);
 }
 
-/* Returns whether they all have one weight. */
+/* Returns whether they all have one weight. Where a run ends is hard to foretell, so there is no branch on it. */
 static bool find_runs(node_chooser *self, const segment_list *offers)
 {
     GROW(self->runs, self->run_capacity, offers->count);
     const segment *all = offers->items;
     uint32_t count = 0;
+    int32_t follower = -1;
     bool has_one_weight = true;
-    for (uint32_t i = 0; i < offers->count;) {
-        run found = {.begin = i, .weight = all[i].weight};
-        do {
-            const int32_t nodes = all[i].required ? 0 : all[i].count;
-            found.has_required |= all[i].required;
-            found.cpus += (int64_t)nodes * all[i].each.cpus;
-            found.gpus += (int64_t)nodes * all[i].each.gpus;
-            found.nodes += nodes;
-        } while (++i < offers->count && all[i].weight == found.weight &&
-                 all[i - 1].first_node + all[i - 1].count == all[i].first_node);
-        found.end = i;
-        has_one_weight &= found.weight == all[0].weight;
-        self->runs[count++] = found;
+    run open = {0};
+    for (uint32_t i = 0; i < offers->count; i++) {
+        const bool goes_on = (all[i].first_node == follower) & (all[i].weight == open.weight);
+        const int64_t kept = -(int64_t)goes_on, nodes = all[i].count - all[i].required;
+        count += !goes_on;
+        follower = all[i].first_node + all[i].count;
+        has_one_weight &= all[i].weight == all[0].weight;
+        self->runs[count - 1] = open = (run){
+            .begin = i - ((i - open.begin) & (uint32_t)kept),
+            .end = i + 1,
+            .weight = all[i].weight,
+            .cpus = (open.cpus & kept) + nodes * all[i].each.cpus,
+            .gpus = (open.gpus & kept) + nodes * all[i].each.gpus,
+            .nodes = (int32_t)((open.nodes & kept) + nodes),
+            .has_required = (open.has_required & goes_on) | all[i].required,
+        };
     }
     self->run_count = count;
     return has_one_weight;
@@ -99,9 +106,20 @@ static const segment *best_single_node(const segment *first, const segment *end,
     return best;
 }
 
+static bool is_wanted_whole(const run *source, const job_needs *left)
+{
+    const int64_t further_nodes = left->max_nodes - source->nodes;
+    return further_nodes > 0 && (source->cpus < left->cpus || source->nodes < left->wanted_nodes);
+}
+
 static void take_from_run(node_chooser *self, const segment_list *offers, const run *source)
 {
     const segment *first = offers->items + source->begin, *end = offers->items + source->end;
+    if (!source->has_required && is_wanted_whole(source, &self->picked.left)) {
+        for (const segment *each = first; each < end; each++)
+            selection_take(&self->picked, each, each->first_node, each->count);
+        return;
+    }
     /* A job grows outwards from a node that it named: upwards first. */
     const segment *anchor = first;
     while (source->has_required && !anchor->required)
@@ -130,26 +148,59 @@ static run *best_run(node_chooser *self, bool contiguous, bool has_required)
     return best;
 }
 
-/* The same where only size tells the runs apart, as one number each: a wide job on a fragmented machine asks often. */
-static run *best_run_by_size(node_chooser *self)
+static int64_t by_merit(int64_t merit, uint32_t run_index)
 {
-    const job_needs left = self->picked.left;
+    return merit << RUN_BITS | ((1 << RUN_BITS) - 1 - run_index);
+}
+
+static uint32_t run_with(int64_t ranked)
+{
+    return (1 << RUN_BITS) - 1 - (uint32_t)(ranked & ((1 << RUN_BITS) - 1));
+}
+
+/* The smallest of the runs left that finishes the job, or `otherwise`. */
+static uint32_t smallest_sufficient_run(const node_chooser *self, uint32_t otherwise)
+{
     int64_t best = 0;
     for (uint32_t i = 0; i < self->run_count; i++) {
-        const run *each = &self->runs[i];
-        const int64_t merit = suffices(each, &left) ? (INT64_C(1) << 42) - each->cpus : each->cpus;
-        best = MAX(best, merit << RUN_BITS | ((1 << RUN_BITS) - 1 - i));
+        const bool will_do = suffices(&self->runs[i], &self->picked.left) & (self->sizes[i] > 0);
+        best = MAX(best, by_merit((INT64_C(1) << 42) - self->runs[i].cpus, i) & -(int64_t)will_do);
     }
-    return &self->runs[(1 << RUN_BITS) - 1 - best % (1 << RUN_BITS)];
+    return best ? run_with(best) : otherwise;
+}
+
+/* Where only size tells the runs apart, each is one number: a wide job on a fragmented machine takes many. */
+static void take_runs_by_size(node_chooser *self, const segment_list *offers)
+{
+    const job_needs *left = &self->picked.left;
+    int32_t longest = 0;
+    GROW(self->sizes, self->size_capacity, self->run_count);
+    for (uint32_t i = 0; i < self->run_count; i++) {
+        self->sizes[i] = by_merit(self->runs[i].cpus, i);
+        longest = MAX(longest, self->runs[i].nodes);
+    }
+    for (uint32_t taken = 0; taken < self->run_count && selection_wants_more(&self->picked); taken++) {
+        int64_t largest = 0;
+        for (uint32_t i = 0; i < self->run_count; i++)
+            largest = MAX(largest, self->sizes[i]);
+        uint32_t best = run_with(largest);
+        if (self->runs[best].cpus >= left->cpus && longest >= left->min_nodes)
+            best = smallest_sufficient_run(self, best);
+        take_from_run(self, offers, &self->runs[best]);
+        self->sizes[best] = 0;
+    }
 }
 
 static bool take_best_runs(node_chooser *self, const segment_list *offers, const job_needs *needs, bool contiguous)
 {
     selection_begin(&self->picked, offers, needs);
     const bool has_required = self->picked.chosen.count > 0;
-    const bool goes_by_size = find_runs(self, offers) && !has_required && !contiguous;
+    if (find_runs(self, offers) && !has_required && !contiguous) {
+        take_runs_by_size(self, offers);
+        return selection_is_met(&self->picked);
+    }
     while (self->run_count > 0 && selection_wants_more(&self->picked)) {
-        run *best = goes_by_size ? best_run_by_size(self) : best_run(self, contiguous, has_required);
+        run *best = best_run(self, contiguous, has_required);
         if (best)
             take_from_run(self, offers, best);
         if (!best || contiguous)

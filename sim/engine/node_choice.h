@@ -20,10 +20,11 @@ typedef struct segment_list {
     uint32_t capacity;
 } segment_list;
 
-static inline void segment_list_add(segment_list *self, const segment *item)
+static inline segment *segment_list_add(segment_list *self, const segment *item)
 {
     GROW(self->items, self->capacity, self->count + 1);
-    self->items[self->count++] = *item;
+    self->items[self->count] = *item;
+    return &self->items[self->count++];
 }
 
 typedef struct node_chooser node_chooser;

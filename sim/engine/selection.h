@@ -28,7 +28,9 @@ static inline int64_t nodes_for(int64_t amount, int32_t each)
 static inline void selection_take(selection *self, const segment *from, int32_t first_node, int32_t count)
 {
     job_needs *left = &self->left;
-    segment_list_add(&self->chosen, &(segment){.first_node = first_node, .count = count, .each = from->each});
+    segment *taken = segment_list_add(&self->chosen, from);
+    taken->first_node = first_node;
+    taken->count = count;
     left->cpus -= (int64_t)count * from->each.cpus;
     left->gpus -= (int64_t)count * from->each.gpus;
     left->min_nodes -= count;

@@ -17,6 +17,7 @@ policy_sources = files(
   'slurm/lane.c',
   'slurm/main_pass.c',
   'slurm/pass_timers.c',
+  'slurm/moments.c',
   'slurm/opening.c',
   'slurm/plan.c',
   'slurm/plan_grid.c',

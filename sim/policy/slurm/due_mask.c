@@ -1,5 +1,16 @@
 #include "sim/policy/slurm/due_mask.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+int32_t *due_times_new(int32_t word_count)
+{
+    const size_t bytes = (size_t)MAX(word_count, 1) * 64 * sizeof(int32_t);
+    int32_t *times = aligned_alloc(64, bytes);
+    g_assert(times);
+    return memset(times, 0, bytes);
+}
+
 void due_mask_portable(const int32_t *times, int32_t limit, const uint64_t *among, uint64_t *due, int32_t word_count)
 {
     for (int32_t w = 0; w < word_count; w++, times += 64) {

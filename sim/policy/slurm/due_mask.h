@@ -13,6 +13,9 @@ typedef void due_mask_function(const int32_t *times, int32_t limit, const uint64
 due_mask_function due_mask_portable;
 due_mask_function *due_mask_fastest(void);
 
+/* Zeroed times for that many words, aligned for vector loads; for free. */
+int32_t *due_times_new(int32_t word_count);
+
 /* The same for sets. `times` is padded to whole words. */
 static inline void due_among(due_mask_function *compare, const int32_t *times, int32_t limit, const bitset *among,
                              bitset *due)

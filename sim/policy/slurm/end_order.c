@@ -11,11 +11,13 @@ enum {
 /* Never empty. */
 typedef struct block {
     uint32_t count;
+    sim_time ends[BLOCK_SIZE]; /* of the items again, packed for searching */
     ending items[BLOCK_SIZE];
 } block;
 
 struct end_order {
     block **blocks;
+    sim_time *last_ends; /* of the blocks */
     uint32_t count;
     uint32_t capacity;
 };
@@ -32,6 +34,7 @@ void end_order_free(end_order *self)
     for (uint32_t i = 0; i < self->count; i++)
         g_free(self->blocks[i]);
     g_free(self->blocks);
+    g_free(self->last_ends);
     g_free(self);
 }
 
@@ -69,10 +72,18 @@ static end_cursor find(const end_order *self, const ending *sought)
 static block *insert_block(end_order *self, uint32_t at)
 {
     GROW(self->blocks, self->capacity, self->count + 1);
-    memmove(self->blocks + at + 1, self->blocks + at, (self->count++ - at) * sizeof(block *));
+    self->last_ends = g_renew(sim_time, self->last_ends, self->capacity);
+    memmove(self->blocks + at + 1, self->blocks + at, (self->count - at) * sizeof(block *));
+    memmove(self->last_ends + at + 1, self->last_ends + at, (self->count++ - at) * sizeof(sim_time));
     self->blocks[at] = g_new(block, 1);
     self->blocks[at]->count = 0;
     return self->blocks[at];
+}
+
+static void move_items(block *to, uint32_t to_offset, const block *from, uint32_t from_offset, uint32_t count)
+{
+    memmove(to->items + to_offset, from->items + from_offset, count * sizeof(ending));
+    memmove(to->ends + to_offset, from->ends + from_offset, count * sizeof(sim_time));
 }
 
 void end_order_add(end_order *self, live_job *job, const placement *nodes)
@@ -85,29 +96,48 @@ void end_order_add(end_order *self, live_job *job, const placement *nodes)
         at.offset = self->blocks[--at.block]->count;
 
     block *part = self->blocks[at.block];
-    memmove(part->items + at.offset + 1, part->items + at.offset, (part->count++ - at.offset) * sizeof(ending));
+    move_items(part, at.offset + 1, part, at.offset, part->count++ - at.offset);
     part->items[at.offset] = added;
+    part->ends[at.offset] = added.end;
     if (part->count == BLOCK_SIZE) {
         block *later = insert_block(self, at.block + 1);
         later->count = part->count = BLOCK_SIZE / 2;
-        memcpy(later->items, part->items + BLOCK_SIZE / 2, BLOCK_SIZE / 2 * sizeof(ending));
+        move_items(later, 0, part, BLOCK_SIZE / 2, BLOCK_SIZE / 2);
+        self->last_ends[at.block + 1] = last_of(later)->end;
     }
+    self->last_ends[at.block] = last_of(part)->end;
 }
 
 void end_order_remove(end_order *self, const live_job *job)
 {
     const end_cursor at = find(self, &(ending){.end = live_job_expected_end(job), .index = job->index});
     block *part = self->blocks[at.block];
-    memmove(part->items + at.offset, part->items + at.offset + 1, (--part->count - at.offset) * sizeof(ending));
-    if (part->count == 0) {
-        g_free(part);
-        memmove(self->blocks + at.block, self->blocks + at.block + 1, (--self->count - at.block) * sizeof(block *));
+    move_items(part, at.offset, part, at.offset + 1, --part->count - at.offset);
+    if (part->count > 0) {
+        self->last_ends[at.block] = last_of(part)->end;
+        return;
     }
+    g_free(part);
+    const uint32_t later = --self->count - at.block;
+    memmove(self->blocks + at.block, self->blocks + at.block + 1, later * sizeof(block *));
+    memmove(self->last_ends + at.block, self->last_ends + at.block + 1, later * sizeof(sim_time));
+}
+
+/* The first of the times that is later than `time`, as the last must be. */
+static uint32_t first_later(const sim_time *times, uint32_t count, sim_time time)
+{
+    uint32_t at = 0;
+    for (uint32_t left = count; left > 1; left -= left / 2)
+        at += times[at + left / 2 - 1] <= time ? left / 2 : 0;
+    return at;
 }
 
 end_cursor end_order_after(const end_order *self, sim_time time)
 {
-    return find(self, &(ending){.end = time, .index = NO_JOB});
+    if (self->count == 0 || time >= self->last_ends[self->count - 1])
+        return (end_cursor){self, self->count, 0};
+    const uint32_t index = first_later(self->last_ends, self->count, time);
+    return (end_cursor){self, index, first_later(self->blocks[index]->ends, self->blocks[index]->count, time)};
 }
 
 const ending *end_cursor_peek(const end_cursor *self)
@@ -123,10 +153,12 @@ const ending *end_cursor_next(end_cursor *self)
     return passed;
 }
 
-bool end_order_has(const end_order *self, sim_time end)
+sim_time end_order_last_until(const end_order *self, sim_time time)
 {
-    const end_cursor at = end_order_after(self, end - 1);
-    return end_cursor_peek(&at) && end_cursor_peek(&at)->end == end;
+    const end_cursor at = end_order_after(self, time);
+    if (at.offset > 0)
+        return self->blocks[at.block]->ends[at.offset - 1];
+    return at.block > 0 ? self->last_ends[at.block - 1] : -SIM_NEVER;
 }
 
 sim_time end_order_earliest(const end_order *self)
@@ -137,11 +169,16 @@ sim_time end_order_earliest(const end_order *self)
 
 sim_time end_order_latest(const end_order *self)
 {
-    return self->count ? last_of(self->blocks[self->count - 1])->end : -SIM_NEVER;
+    return self->count ? self->last_ends[self->count - 1] : -SIM_NEVER;
 }
 
 void end_order_verify(const end_order *self)
 {
+    for (uint32_t b = 0; b < self->count; b++) {
+        g_assert(self->last_ends[b] == last_of(self->blocks[b])->end);
+        for (uint32_t i = 0; i < self->blocks[b]->count; i++)
+            g_assert(self->blocks[b]->ends[i] == self->blocks[b]->items[i].end);
+    }
     end_cursor at = {self, 0, 0};
     for (const ending *each; (each = end_cursor_next(&at));) {
         g_assert(each->end == live_job_expected_end(each->job));

@@ -32,7 +32,8 @@ end_cursor end_order_after(const end_order *self, sim_time time);
 const ending *end_cursor_peek(const end_cursor *self);
 const ending *end_cursor_next(end_cursor *self);
 
-bool end_order_has(const end_order *self, sim_time end);
+/* The last end up to that time, or -SIM_NEVER. */
+sim_time end_order_last_until(const end_order *self, sim_time time);
 /* The first end of all, or SIM_NEVER. */
 sim_time end_order_earliest(const end_order *self);
 /* The last, or -SIM_NEVER. */

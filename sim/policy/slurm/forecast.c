@@ -7,15 +7,24 @@ enum {
     FIRST_BATCH_SPAN = 30,
     RELEASES_DUE_JOBS_VERSION = 2411, /* from here on, a trial at a later time begins with the jobs due by then gone */
     LAST_IN_THE_WAY_VERSION = 2505,   /* from here on, the start is the end of the last job in the way */
-    FEW_NODES = 16,
     HINTS = 1024,
 };
+
+/* No job that was on those candidates ended after `due` and before `end`. It holds for fewer candidates too. */
+typedef struct quiet_spell {
+    const timeline *nodes;
+    uint64_t change_count;
+    bitset *candidates;
+    sim_time due;
+    sim_time end;
+} quiet_spell;
 
 struct forecast {
     scheduler *shared;
     const settings *rules;
     bitset *busy;
     node_span chosen;
+    quiet_spell quiet;
     sim_time *batch_ends;
     uint32_t batch_capacity;
     uint32_t likely_batch[HINTS]; /* where the last search for such a job ended, which is where the next looks first */
@@ -41,6 +50,7 @@ forecast *forecast_new(scheduler *shared)
     self->shared = shared;
     self->rules = &shared->site->settings;
     self->busy = bitset_new(shared->site->node_count);
+    self->quiet.candidates = bitset_copy(self->busy);
     return self;
 }
 
@@ -49,6 +59,7 @@ void forecast_free(forecast *self)
     if (!self)
         return;
     bitset_free(self->busy);
+    bitset_free(self->quiet.candidates);
     g_free(self->batch_ends);
     g_free(self);
 }
@@ -124,17 +135,30 @@ static const ending *next_on_candidates(const trial *self, end_cursor *at)
     return running;
 }
 
-/* With few candidates it is quicker to ask each than to wait for one to turn up among the running jobs. */
+static sim_time scan_for_first_end(const trial *self, const bitset *busy)
+{
+    quiet_spell *known = &self->owner->quiet;
+    const timeline *nodes = self->seen->nodes;
+    const bool resumes = known->nodes == nodes && known->change_count == nodes->change_count &&
+                         known->due <= self->due && self->due < known->end &&
+                         bitset_contains_all(known->candidates, busy);
+    end_cursor at = end_order_after(nodes->order, resumes ? known->end - 1 : self->due);
+    const ending *running = next_on_candidates(self, &at);
+    *known =
+        (quiet_spell){nodes, nodes->change_count, known->candidates, self->due, running ? running->end : SIM_NEVER};
+    bitset_assign_common(known->candidates, busy, busy);
+    return known->end;
+}
+
+/* With few busy candidates it is quicker to ask each than to wait for one to turn up among the running jobs. */
 static sim_time first_end_on_candidates(const trial *self)
 {
+    const bitset *busy = timeline_busy_after(self->seen->nodes, self->due, self->candidates);
+    const int64_t count = bitset_count(busy);
+    if (count * count > 2 * (int64_t)busy->size)
+        return scan_for_first_end(self, busy);
     sim_time first = SIM_NEVER;
-    int32_t asked = 0;
-    BITSET_FOR_EACH (n, self->candidates) {
-        if (++asked > FEW_NODES) {
-            end_cursor at = end_order_after(views_end_order(self->owner->shared->running), self->due);
-            const ending *running = next_on_candidates(self, &at);
-            return running ? running->end : SIM_NEVER;
-        }
+    BITSET_FOR_EACH (n, busy) {
         const sim_time end = timeline_next_end(self->seen->nodes, n, self->due);
         first = MIN(first, end);
     }
@@ -240,7 +264,7 @@ bool forecast_may_defer_to(const scheduler *shared, const demand *wanted, sim_ti
     const sim_time now = engine_now(shared->state);
     if (time <= believed_end(shared, wanted, now) + 1 && end_order_earliest(running) <= now)
         return true;
-    return end_order_has(running, time);
+    return end_order_last_until(running, time) == time;
 }
 
 static sim_time start_after_batch(const trial *self, sim_time batch_end, const placement *nodes)

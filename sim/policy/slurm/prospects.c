@@ -2,6 +2,7 @@
 
 #include "models/base/grow.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* In one pass, a demand that found no room for some time finds none for longer. */
@@ -19,7 +20,8 @@ struct prospects {
     refusal *refusals;      /* by demand */
     uint32_t refusal_capacity;
     bitset *candidates;     /* of the watched stream */
-    bitset *promised;       /* at any time */
+    bitset *open;           /* the nodes that matter, since they have something free */
+    bitset *promised;       /* those of them that are, at any time */
     int32_t *first_promise; /* of each of those, as an offset into the window */
     bitset *scratch;
     due_mask_function *due_mask;
@@ -31,8 +33,9 @@ prospects *prospects_new(scheduler *shared)
     self->shared = shared;
     self->candidates = bitset_new(shared->site->node_count);
     self->promised = bitset_copy(self->candidates);
+    self->open = bitset_copy(self->candidates);
     self->scratch = bitset_copy(self->candidates);
-    self->first_promise = g_new0(int32_t, (size_t)self->promised->word_count * 64);
+    self->first_promise = due_times_new(self->promised->word_count);
     self->due_mask = due_mask_fastest();
     return self;
 }
@@ -44,8 +47,9 @@ void prospects_free(prospects *self)
     g_free(self->refusals);
     bitset_free(self->candidates);
     bitset_free(self->promised);
+    bitset_free(self->open);
     bitset_free(self->scratch);
-    g_free(self->first_promise);
+    free(self->first_promise);
     g_free(self);
 }
 
@@ -54,18 +58,25 @@ void prospects_reset(prospects *self)
     self->pass++;
     self->watched = 0;
     bitset_clear(self->promised);
+    views_find_open_nodes(self->shared->running, self->open);
     self->checked_until = -SIM_NEVER;
 }
 
 static void note_first_promise(prospects *self, const node_span *span, int32_t offset)
 {
-    const int32_t end = span->first_node + span->node_count;
-    for (int32_t w = span->first_node / 64; w <= (end - 1) / 64; w++)
-        for (int32_t n = w * 64; !self->promised->words[w] && n < w * 64 + 64; n++)
-            self->first_promise[n] = INT32_MAX;
-    for (int32_t *first = self->first_promise + span->first_node; first < self->first_promise + end; first++)
-        *first = MIN(*first, offset);
-    bitset_add_range(self->promised, span->first_node, span->node_count);
+    for (int32_t n = span->first_node, end = n + span->node_count, count; n < end; n += count) {
+        const int32_t w = n / 64;
+        count = MIN(end - n, 64 - n % 64);
+        const uint64_t open = self->open->words[w] & UINT64_MAX >> (64 - count) << n % 64;
+        if (!open)
+            continue;
+        int32_t *firsts = self->first_promise + (size_t)w * 64;
+        for (int32_t i = 0; i < (self->promised->words[w] ? 0 : 64); i++)
+            firsts[i] = INT32_MAX;
+        for (int32_t i = n % 64; i < n % 64 + count; i++)
+            firsts[i] = MIN(firsts[i], offset);
+        self->promised->words[w] |= open;
+    }
 }
 
 void prospects_nodes_promised(prospects *self, sim_time from, const placement *nodes)
@@ -106,6 +117,7 @@ static bool has_room(prospects *self, const queue_entry *entry)
     if (engine_limit_on(shared->state, entry->job, entry->option) != REASON_NONE)
         return false;
     engine_open_nodes(shared->state, entry->job, kind->demand, use, self->candidates);
+    bitset_intersect(self->candidates, self->open);
     bitset_assign_common(self->scratch, self->candidates, self->promised);
     due_among(self->due_mask, self->first_promise, time_offset(use.end, shared->grid.window.start), self->scratch,
               self->scratch);

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+enum {
+    LOOK_AHEAD = 8,
+};
+
 /* A lane's place in the walk. */
 typedef struct lane_cursor {
     lane *lane;
@@ -253,9 +257,16 @@ static void merge_stale_lanes(queue *self)
     }
     if (self->merges != merge)
         return;
-    for (uint32_t i = 0; i < self->stream_count; i++)
+    for (uint32_t i = 0; i < self->stream_count; i++) {
+        /* A deep queue's streams are far from the cache. */
+        if (i + 2 * LOOK_AHEAD < self->stream_count) {
+            __builtin_prefetch(self->streams[i + 2 * LOOK_AHEAD]);
+            __builtin_prefetch(&self->streams[i + 2 * LOOK_AHEAD]->unmerged);
+            __builtin_prefetch(&self->streams[i + LOOK_AHEAD]->first->fixed_part);
+        }
         if (lane_of(self, self->streams[i])->merge == merge)
             lane_merge_stream(lane_of(self, self->streams[i]), self->ranks, self->streams[i]);
+    }
     for (int32_t i = 0; i < self->cursor_count; i++)
         if (self->cursors[i].lane->merge == merge)
             lane_finish_merge(self->cursors[i].lane);

@@ -1,5 +1,7 @@
 #include "sim/policy/slurm/readiness.h"
 
+#include <stdlib.h>
+
 enum {
     CACHE_BYTES = 64 << 20, /* demands that do not fit in this take each other's places */
     MOST_TABLES = 4096,
@@ -37,7 +39,7 @@ void readiness_free(readiness *self)
     if (!self)
         return;
     for (uint32_t i = 0; i < self->table_count; i++)
-        g_free(self->tables[i].offsets);
+        free(self->tables[i].offsets);
     g_free(self->tables);
     g_free(self);
 }
@@ -52,7 +54,7 @@ static void fill(const readiness *self, ready_times *table, const demand *wanted
 {
     const bitset *nodes = wanted->nodes;
     if (!table->offsets)
-        table->offsets = g_new0(int32_t, (size_t)nodes->word_count * 64);
+        table->offsets = due_times_new(nodes->word_count);
     table->wanted = wanted;
     table->nodes = self->nodes;
     table->first_word = table->end_word = MAX(bitset_next(nodes, 0), 0) / 64;

@@ -210,7 +210,6 @@ static void slurm_free(void *state)
     backfill_free(self->backfill);
     main_pass_free(self->main_pass);
     views_free(self->shared.running);
-    vacancy_free(self->shared.scratch.sketch);
     bitset_free(self->shared.scratch.nodes);
     placer_free(self->shared.scratch.placer);
     preemption_free(self->shared.preemption);
@@ -229,7 +228,7 @@ policy slurm_policy_new(engine *state)
         .site = site,
         .waiting = queue_new(state, self->ranks),
         .preemption = preemption_new(state),
-        .scratch = {placer_new(site), vacancy_new(site), bitset_new(site->node_count)},
+        .scratch = {placer_new(site), bitset_new(site->node_count)},
     };
     self->shared.running = views_new(state, self->shared.preemption);
     self->main_pass = main_pass_new(&self->shared);

@@ -3,13 +3,17 @@
 #include "models/base/grow.h"
 #include "sim/engine/allocation.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-timeline *timeline_new(const cluster *site)
+timeline *timeline_new(const cluster *site, const end_order *order)
 {
     timeline *self = g_new(timeline, 1);
     self->site = site;
+    self->order = order;
     self->present = vacancy_new(site);
+    self->sketch = vacancy_new(site);
+    self->terms = g_new0(sketch_term, (size_t)site->node_count);
     self->shared = bitset_new(site->node_count);
     self->stays = g_new0(stay_list, (size_t)site->node_count);
     self->due_mask = due_mask_fastest();
@@ -18,12 +22,14 @@ timeline *timeline_new(const cluster *site)
     const int32_t padded = self->shared->word_count * 64;
     self->base = AS_THINGS_STAND / 2;
     self->idle_at = g_new(sim_time, (size_t)padded);
-    self->idle_offsets = g_new(int32_t, (size_t)padded);
-    self->open_offsets = g_new0(int32_t, (size_t)padded);
+    self->idle_offsets = due_times_new(self->shared->word_count);
+    self->open_offsets = due_times_new(self->shared->word_count);
     for (int32_t n = 0; n < padded; n++) {
         self->idle_at[n] = AS_THINGS_STAND;
         self->idle_offsets[n] = INT32_MIN;
+        self->open_offsets[n] = INT32_MAX;
     }
+    self->moments = moments_new(self->shared->word_count, self->idle_offsets, self->open_offsets);
     return self;
 }
 
@@ -35,10 +41,13 @@ void timeline_free(timeline *self)
         g_free(self->stays[n].items);
     g_free(self->stays);
     g_free(self->idle_at);
-    g_free(self->idle_offsets);
-    g_free(self->open_offsets);
+    free(self->idle_offsets);
+    free(self->open_offsets);
     bitset_free(self->shared);
     vacancy_free(self->present);
+    vacancy_free(self->sketch);
+    g_free(self->terms);
+    moments_free(self->moments);
     g_free(self);
 }
 
@@ -50,14 +59,19 @@ static bool fills_its_nodes(const timeline *self, const node_span *span)
 static void set_idle_at(timeline *self, int32_t n, sim_time time)
 {
     self->idle_at[n] = time;
+    self->terms[n].length = 0;
     self->idle_offsets[n] = time_offset(time, self->base);
     self->changed_nodes[self->change_count++ % TIMELINE_LOG_SIZE] = n;
 }
 
 static void update_opening(timeline *self, int32_t n)
 {
-    self->open_offsets[n] =
-        self->present->share[n].cpus > 0 ? INT32_MIN : time_offset(self->stays[n].items[0].end, self->base);
+    if (self->stays[n].count == 0)
+        self->open_offsets[n] = INT32_MAX;
+    else if (self->present->share[n].cpus > 0)
+        self->open_offsets[n] = INT32_MIN;
+    else
+        self->open_offsets[n] = time_offset(self->stays[n].items[0].end, self->base);
 }
 
 static void add_stay(timeline *self, int32_t n, const stay *added)
@@ -94,6 +108,7 @@ static void move_base(timeline *self, sim_time base)
             update_opening(self, n);
     }
     self->change_count += TIMELINE_LOG_SIZE;
+    moments_nodes_changed(self->moments, 0, self->site->node_count);
 }
 
 void timeline_add(timeline *self, const live_job *job, const placement *nodes)
@@ -105,6 +120,7 @@ void timeline_add(timeline *self, const live_job *job, const placement *nodes)
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
         const stay added = {live_job_expected_end(job), span->each, job->demand->partition};
         const bool is_alone = fills_its_nodes(self, span);
+        moments_nodes_changed(self->moments, span->first_node, span->node_count);
         for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
             if (!is_alone)
                 add_stay(self, n, &added);
@@ -120,6 +136,7 @@ void timeline_remove(timeline *self, const live_job *job, const placement *nodes
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
         const stay removed = {live_job_expected_end(job), span->each, job->demand->partition};
         const bool is_alone = fills_its_nodes(self, span);
+        moments_nodes_changed(self->moments, span->first_node, span->node_count);
         for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
             const stay_list *list = &self->stays[n];
             if (!is_alone)
@@ -169,64 +186,77 @@ static node_share future_share(const node_future *future)
     return share;
 }
 
-static void find_idle_nodes(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
+/* All the times between two ends look alike. */
+static void sort_candidates(const timeline *self, sim_time time, const bitset *candidates)
 {
-    due_among(self->due_mask, self->idle_offsets, time_offset(time, self->base), candidates, sketch->idle);
+    moments_look_up(self->moments, time_offset(end_order_last_until(self->order, time), self->base), candidates,
+                    self->sketch->idle, self->sketch->partial);
 }
 
-static void find_partial_nodes(const timeline *self, sim_time time, const bitset *candidates, vacancy *sketch)
+static void sketch_node(const timeline *self, sim_time time, int32_t partition_index, int32_t n)
 {
-    bitset_narrow_like(sketch->partial, candidates);
-    uint64_t *restrict partial = sketch->partial->words;
-    for (int32_t w = candidates->first_word, end = candidates->end_word; w < end; w++)
-        partial[w] = candidates->words[w] & self->shared->words[w] & ~sketch->idle->words[w];
-    due_among(self->due_mask, self->open_offsets, time_offset(time, self->base), sketch->partial, sketch->partial);
+    node_future future = future_of(self, n, partition_index);
+    sim_time since = AS_THINGS_STAND;
+    while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
+        since = future_step(&future);
+    self->sketch->share[n] = future.free;
+    if (self->sketch->partition_cpus) {
+        if (self->sketch->partition_cpus[partition_index])
+            self->sketch->partition_cpus[partition_index][n] = future.partition_cpus;
+        return;
+    }
+    const int32_t from = time_offset(since, self->base);
+    self->terms[n] = (sketch_term){from, (uint32_t)time_offset(future.next->end, self->base) - (uint32_t)from};
 }
 
-static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index, vacancy *sketch)
+static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index)
 {
-    int32_t *used = sketch->partition_cpus ? sketch->partition_cpus[partition_index] : NULL;
-    for (int32_t w = sketch->partial->first_word; w < sketch->partial->end_word; w++) {
-        for (uint64_t left = sketch->partial->words[w]; left; left &= left - 1) {
+    const bitset *partial = self->sketch->partial;
+    const uint32_t offset = (uint32_t)time_offset(time, self->base);
+    for (int32_t w = partial->first_word; w < partial->end_word; w++) {
+        for (uint64_t left = partial->words[w]; left; left &= left - 1) {
             const int32_t n = w * 64 + __builtin_ctzll(left);
-            node_future future = future_of(self, n, partition_index);
-            while (future.next->end <= time) /* the last stay is not due, or the node would be idle */
-                future_step(&future);
-            sketch->share[n] = future.free;
-            if (used)
-                used[n] = future.partition_cpus;
+            if (offset - (uint32_t)self->terms[n].from >= self->terms[n].length)
+                sketch_node(self, time, partition_index, n);
         }
     }
 }
 
-const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates,
-                           vacancy *sketch)
+const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates)
 {
     if (time == AS_THINGS_STAND)
         return self->present;
-    find_idle_nodes(self, time, candidates, sketch);
-    find_partial_nodes(self, time, candidates, sketch);
-    fill_in_partial_nodes(self, time, partition_index, sketch);
-    return sketch;
+    sort_candidates(self, time, candidates);
+    fill_in_partial_nodes(self, time, partition_index);
+    return self->sketch;
 }
 
 bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
-                        placer *chooser, vacancy *sketch)
+                        placer *chooser)
 {
     if (time == AS_THINGS_STAND)
         return self->free_cpus >= (int64_t)wanted->tasks * wanted->cpus_per_task &&
                placer_might_fit(chooser, wanted, candidates, self->present);
 
     /* Counting nodes mostly settles it, which spares working out what is free on each of the partial ones. */
-    find_idle_nodes(self, time, candidates, sketch);
+    const vacancy *sketch = self->sketch;
+    sort_candidates(self, time, candidates);
     const bool counts = !wanted->required;
     if (counts && placer_idle_nodes_suffice(chooser, wanted, sketch->idle, NULL))
         return true;
-    find_partial_nodes(self, time, candidates, sketch);
     if (counts && !placer_idle_nodes_suffice(chooser, wanted, sketch->idle, sketch->partial))
         return false;
-    fill_in_partial_nodes(self, time, wanted->partition, sketch);
+    fill_in_partial_nodes(self, time, wanted->partition);
     return placer_might_fit(chooser, wanted, candidates, sketch);
+}
+
+const bitset *timeline_busy_after(const timeline *self, sim_time time, const bitset *candidates)
+{
+    bitset *busy = self->sketch->idle;
+    due_among(self->due_mask, self->idle_offsets, time_offset(time, self->base), candidates, busy);
+    for (int32_t w = candidates->first_word, end = candidates->end_word; w < end; w++)
+        busy->words[w] ^= candidates->words[w];
+    return busy;
 }
 
 sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time)
@@ -285,10 +315,22 @@ static sim_time shared_node_clear_for(const timeline *self, int32_t n, int32_t p
     return time;
 }
 
+/* Has no branch, so that it is compiled to vector instructions. */
+static bool are_idle_by(const timeline *self, const node_span *span, sim_time time)
+{
+    const int32_t limit = time_offset(time, self->base), *offsets = self->idle_offsets + span->first_node;
+    int32_t later = 0;
+    for (int32_t i = 0; i < span->node_count; i++)
+        later |= offsets[i] > limit;
+    return !later;
+}
+
 sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const placement *nodes)
 {
     sim_time latest = AS_THINGS_STAND;
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
+        if (span->node_count > 1 && are_idle_by(self, span, latest))
+            continue;
         for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
             if (self->idle_at[n] <= latest)
                 continue;
@@ -304,6 +346,7 @@ sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const
 void timeline_verify(const timeline *self)
 {
     vacancy_verify(self->present);
+    moments_verify(self->moments);
     for (int32_t n = 0; n < self->site->node_count; n++) {
         g_assert(bitset_has(self->shared, n) == (self->stays[n].count > 0));
         g_assert(bitset_has(self->present->idle, n) == (self->idle_at[n] == AS_THINGS_STAND));

@@ -6,7 +6,8 @@
 
 #include "sim/engine/live_job.h"
 #include "sim/engine/placement.h"
-#include "sim/policy/slurm/due_mask.h"
+#include "sim/policy/slurm/end_order.h"
+#include "sim/policy/slurm/moments.h"
 
 /* The time before any job has ended, even one that is overdue. */
 #define AS_THINGS_STAND (-SIM_NEVER)
@@ -27,34 +28,46 @@ typedef struct stay_list {
     uint32_t capacity;
 } stay_list;
 
+/* The offsets [from, from + length) over which a node's share in the sketch holds. */
+typedef struct sketch_term {
+    int32_t from;
+    uint32_t length;
+} sketch_term;
+
 typedef struct timeline {
     const cluster *site;
+    const end_order *order; /* of these jobs, and perhaps of more */
     vacancy *present;
     int64_t free_cpus; /* at present */
     sim_time *idle_at;
     sim_time base;         /* of the offsets; it moves on when the run is decades past it */
     int32_t *idle_offsets; /* both are padded to whole words of nodes */
-    int32_t *open_offsets; /* of shared nodes: when a CPU is first free */
+    int32_t *open_offsets; /* when a CPU of a shared node is first free; never for the others */
     stay_list *stays;
-    bitset *shared; /* the nodes that have stays */
+    bitset *shared;  /* the nodes that have stays */
+    vacancy *sketch; /* of the time last asked about */
+    moments *moments;
+    sketch_term *terms; /* by node */
     due_mask_function *due_mask;
     uint64_t change_count;
     int32_t changed_nodes[TIMELINE_LOG_SIZE]; /* a ring of the latest, for those who cache by node */
 } timeline;
 
-timeline *timeline_new(const cluster *site);
+timeline *timeline_new(const cluster *site, const end_order *order);
 void timeline_free(timeline *self); /* accepts NULL */
 
 void timeline_add(timeline *self, const live_job *job, const placement *nodes);
 void timeline_remove(timeline *self, const live_job *job, const placement *nodes);
 
-/* What is free on the candidates at that time, for a job of that partition. It may be `sketch` that is returned. */
-const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates,
-                           vacancy *sketch);
+/* What is free on the candidates at that time, for a job of that partition. Valid until the next question. */
+const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates);
 
-/* Whether the job could fit on the candidates then: never false when it would. `sketch` is scratch. */
+/* Whether the job could fit on the candidates then: never false when it would. */
 bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
-                        placer *chooser, vacancy *sketch);
+                        placer *chooser);
+
+/* The candidates that are not idle by then. Valid until the next question. */
+const bitset *timeline_busy_after(const timeline *self, sim_time time, const bitset *candidates);
 
 /* The first end after `time` of a job on the node, or SIM_NEVER. */
 sim_time timeline_next_end(const timeline *self, int32_t node_index, sim_time time);

@@ -26,7 +26,7 @@ static void view_free(gpointer data)
 static view *add_view(views *self, const bitset *victim_groups)
 {
     view *added = g_new0(view, 1);
-    added->nodes = timeline_new(engine_cluster(self->state));
+    added->nodes = timeline_new(engine_cluster(self->state), self->order);
     added->ready = readiness_new(added->nodes);
     added->victim_groups = victim_groups ? bitset_copy(victim_groups) : NULL;
     g_ptr_array_add(self->all, added);
@@ -128,9 +128,26 @@ const view *views_exact(views *self, const preemptor *job)
     return self->exact;
 }
 
+void views_find_open_nodes(const views *self, bitset *nodes)
+{
+    bitset_clear(nodes);
+    for (uint32_t i = 0; i < self->all->len; i++) {
+        const vacancy *present = ((const view *)self->all->pdata[i])->nodes->present;
+        bitset_unite(nodes, present->idle);
+        bitset_unite(nodes, present->partial);
+    }
+}
+
+/* Whether any nodes that can each serve a part will do together. */
+static bool only_counts_nodes(const demand *wanted)
+{
+    return (!wanted->tasks || wanted->tasks_per_node) && wanted->gpu_basis != GPUS_PER_JOB;
+}
+
 const ready_times *view_ready_times(const view *self, const demand *wanted, const placer *chooser)
 {
-    const bool suffice = demand_is_for_one_node(wanted) || placer_takes_nodes_alike(chooser, wanted);
+    const bool suffice =
+        demand_is_for_one_node(wanted) || only_counts_nodes(wanted) || placer_takes_nodes_alike(chooser, wanted);
     return suffice ? readiness_of(self->ready, wanted) : NULL;
 }
 
@@ -146,20 +163,28 @@ bool view_might_fit(const view *self, const demand *wanted, const bitset *candid
 {
     if (demand_is_for_one_node(wanted))
         return ready_next_node(readiness_of(self->ready, wanted), candidates, 0, time) >= 0;
+    if (only_counts_nodes(wanted))
+        return find_ready_nodes(self, wanted, candidates, time, scratch->nodes) &&
+               (!wanted->required || bitset_contains_all(scratch->nodes, wanted->required));
     if (!placer_takes_nodes_alike(scratch->placer, wanted))
-        return timeline_might_fit(self->nodes, wanted, candidates, time, scratch->placer, scratch->sketch);
+        return timeline_might_fit(self->nodes, wanted, candidates, time, scratch->placer);
     return find_ready_nodes(self, wanted, candidates, time, scratch->nodes) &&
-           (wanted->tasks_per_node || placer_might_fit(scratch->placer, wanted, scratch->nodes, NULL));
+           placer_might_fit(scratch->placer, wanted, scratch->nodes, NULL);
 }
 
 bool view_choose(const view *self, const demand *wanted, const bitset *candidates, sim_time time,
                  const drafting *scratch, placement *nodes)
 {
-    if (!demand_is_for_one_node(wanted) && placer_takes_nodes_alike(scratch->placer, wanted))
-        return find_ready_nodes(self, wanted, candidates, time, scratch->nodes) &&
-               placer_choose(scratch->placer, wanted, scratch->nodes, NULL, nodes);
+    const bool are_alike = placer_takes_nodes_alike(scratch->placer, wanted);
+    if (!demand_is_for_one_node(wanted) && (are_alike || only_counts_nodes(wanted))) {
+        if (!find_ready_nodes(self, wanted, candidates, time, scratch->nodes))
+            return false;
+        if (are_alike)
+            return placer_choose(scratch->placer, wanted, scratch->nodes, NULL, nodes);
+        candidates = scratch->nodes;
+    }
     return placer_choose(scratch->placer, wanted, candidates,
-                         timeline_at(self->nodes, time, wanted->partition, candidates, scratch->sketch), nodes);
+                         timeline_at(self->nodes, time, wanted->partition, candidates), nodes);
 }
 
 void views_verify(const views *self)

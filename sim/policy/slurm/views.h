@@ -29,13 +29,15 @@ const view *views_at_best(const views *self, int32_t partition_index, int32_t qo
 /* Without exactly those that the job may preempt now. Valid until the next call. */
 const view *views_exact(views *self, const preemptor *job);
 
+/* The nodes that have a CPU free in any view. */
+void views_find_open_nodes(const views *self, bitset *nodes);
+
 /* NULL unless ready times say all about the demand. Valid until the next call for this view. */
 const ready_times *view_ready_times(const view *self, const demand *wanted, const placer *chooser);
 
 /* Scratch for the questions below. */
 typedef struct drafting {
     placer *placer;
-    vacancy *sketch;
     bitset *nodes;
 } drafting;
 
