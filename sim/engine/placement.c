@@ -62,9 +62,9 @@ bool node_can_serve(const cluster *site, const demand *wanted, int32_t node_inde
     return node_offer(site, wanted, node_index, available).cpus > 0;
 }
 
-bool placer_idle_nodes_suffice(const placer *self, const demand *wanted, const bitset *nodes, const bitset *more)
+sufficiency placer_count(const placer *self, const demand *wanted, const bitset *idle, const bitset *partial)
 {
-    return surveyor_finds_enough_if_idle(self->surveyor, wanted, nodes, more);
+    return surveyor_count(self->surveyor, wanted, idle, partial);
 }
 
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)

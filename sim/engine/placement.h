@@ -29,9 +29,14 @@ bool placer_choose(placer *self, const demand *wanted, const bitset *candidates,
  * and never turned from false to true by fewer candidates or less that is free. */
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
-/* What placer_might_fit would say of a job that names no nodes, if `nodes` were idle, and `more` (which may be NULL).
- */
-bool placer_idle_nodes_suffice(const placer *self, const demand *wanted, const bitset *nodes, const bitset *more);
+typedef enum sufficiency {
+    TOO_FEW,
+    UNDECIDED,
+    ENOUGH,
+} sufficiency;
+
+/* What counting the idle and the partial candidates tells of that. */
+sufficiency placer_count(const placer *self, const demand *wanted, const bitset *idle, const bitset *partial);
 
 /* Whether any one node that offers enough will do, and no two together will. */
 static inline bool demand_is_for_one_node(const demand *wanted)

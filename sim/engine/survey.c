@@ -220,14 +220,17 @@ static void tally_as_idle(const surveyor *self, const demand *wanted, const bits
     }
 }
 
-bool surveyor_finds_enough_if_idle(const surveyor *self, const demand *wanted, const bitset *nodes, const bitset *more)
+sufficiency surveyor_count(const surveyor *self, const demand *wanted, const bitset *idle, const bitset *partial)
 {
+    if (wanted->required)
+        return UNDECIDED;
     const job_needs needs = demand_needs(wanted);
     tally sum = {0};
-    tally_as_idle(self, wanted, nodes, &sum);
-    if (more)
-        tally_as_idle(self, wanted, more, &sum);
-    return tally_covers(&sum, &needs);
+    tally_as_idle(self, wanted, idle, &sum);
+    if (tally_covers(&sum, &needs))
+        return ENOUGH;
+    tally_as_idle(self, wanted, partial, &sum);
+    return tally_covers(&sum, &needs) ? UNDECIDED : TOO_FEW;
 }
 
 bool surveyor_finds_enough(surveyor *self, const demand *wanted, const bitset *candidates, const vacancy *available)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/engine/node_choice.h"
-#include "sim/engine/vacancy.h"
+#include "sim/engine/placement.h"
 
 typedef struct surveyor surveyor;
 
@@ -22,8 +22,9 @@ segment_list *surveyor_gather(surveyor *self, const demand *wanted, const bitset
 /* The first of the nodes of the lowest weight that could hold the whole job; none has a count of 0. */
 segment surveyor_first_fit(surveyor *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
-/* Whether offers add up to the job: those gathered, those of the candidates, or those of two sets of nodes (the second
- * may be NULL) if they were idle. The last is not for a job that names nodes. */
+/* Whether offers add up to the job: those gathered, or those of the candidates. */
 bool offers_suffice(const segment_list *offers, const demand *wanted);
 bool surveyor_finds_enough(surveyor *self, const demand *wanted, const bitset *candidates, const vacancy *available);
-bool surveyor_finds_enough_if_idle(const surveyor *self, const demand *wanted, const bitset *nodes, const bitset *more);
+
+/* The same as far as counting the nodes can tell, without knowing what is free on the partial ones. */
+sufficiency surveyor_count(const surveyor *self, const demand *wanted, const bitset *idle, const bitset *partial);

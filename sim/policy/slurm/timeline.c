@@ -241,11 +241,9 @@ bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset
     /* Counting nodes mostly settles it, which spares working out what is free on each of the partial ones. */
     const vacancy *sketch = self->sketch;
     sort_candidates(self, time, candidates);
-    const bool counts = !wanted->required;
-    if (counts && placer_idle_nodes_suffice(chooser, wanted, sketch->idle, NULL))
-        return true;
-    if (counts && !placer_idle_nodes_suffice(chooser, wanted, sketch->idle, sketch->partial))
-        return false;
+    const sufficiency by_count = placer_count(chooser, wanted, sketch->idle, sketch->partial);
+    if (by_count != UNDECIDED)
+        return by_count == ENOUGH;
     fill_in_partial_nodes(self, time, wanted->partition);
     return placer_might_fit(chooser, wanted, candidates, sketch);
 }
