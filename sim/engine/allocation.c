@@ -138,8 +138,7 @@ dealer dealer_for(const cluster *site, const demand *wanted, int32_t node_count)
         .wanted = wanted,
         .spare_tasks = wanted->tasks_per_node ? 0 : MAX(wanted->tasks - least_tasks(wanted, node_count, gpus), 0),
         .spare_gpus = wanted->gpu_basis == GPUS_PER_JOB ? wanted->gpus - node_count : 0,
-        .mem_per_cpu =
-            site->settings.select.tracks_memory && wanted->memory.basis == MEMORY_PER_CPU ? wanted->memory.mib : 0,
+        .mem_per_cpu = counted_mem_per_cpu(site, wanted),
     };
 }
 

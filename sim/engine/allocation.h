@@ -22,6 +22,19 @@ static inline bool demand_takes_any_cpus(const demand *wanted)
            !wanted->exclusive && wanted->gpu_basis == GPUS_NONE;
 }
 
+/* What a node offers such a job, whose memory is 0 if it is not counted. */
+static inline int32_t cpus_with_memory(const node_share *available, int32_t mem_per_cpu)
+{
+    return (int64_t)available->cpus * mem_per_cpu <= available->mem_mib ? available->cpus
+                                                                        : available->mem_mib / mem_per_cpu;
+}
+
+/* The job's memory for each CPU, or 0 if it is not counted so. */
+static inline int32_t counted_mem_per_cpu(const cluster *site, const demand *wanted)
+{
+    return site->settings.select.tracks_memory && wanted->memory.basis == MEMORY_PER_CPU ? wanted->memory.mib : 0;
+}
+
 /* What the chosen nodes must add up to. */
 typedef struct job_needs {
     int64_t cpus; /* 0 if any node's offer will do */
@@ -32,6 +45,12 @@ typedef struct job_needs {
 } job_needs;
 
 job_needs demand_needs(const demand *wanted);
+
+/* Whether any nodes will do whose CPUs add up. */
+static inline bool needs_only_cpus(const job_needs *needs)
+{
+    return needs->cpus > 0 && needs->gpus == 0 && needs->wanted_nodes == 1 && needs->max_nodes >= needs->cpus;
+}
 
 /* Deals a job's tasks and GPUs to its nodes in the order in which they were chosen. Each node gets all it can hold,
  * short of leaving a later node with less than its least. */

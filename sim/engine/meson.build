@@ -1,6 +1,7 @@
 engine_sources = files(
   'admission.c',
   'constraint.c',
+  'cpu_runs.c',
   'request_shape.c',
   'resolver.c',
   'roster.c',

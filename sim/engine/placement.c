@@ -1,5 +1,6 @@
 #include "sim/engine/placement.h"
 
+#include "sim/engine/cpu_runs.h"
 #include "sim/engine/survey.h"
 #include "sim/engine/switch_choice.h"
 
@@ -15,6 +16,7 @@ struct placer {
     surveyor *surveyor;
     bitset *alternative;
     node_chooser *chooser;
+    cpu_runs *runs;
     switch_chooser *switches; /* NULL without topology/tree */
     node_span *spans;
     uint32_t span_count;
@@ -31,6 +33,7 @@ placer *placer_new(const cluster *site)
     self->surveyor = surveyor_new(site);
     self->alternative = bitset_new(site->node_count);
     self->chooser = node_chooser_new();
+    self->runs = cpu_runs_new(site->node_count);
     self->switches = switch_chooser_new(site);
     self->spans = g_new(node_span, (size_t)site->node_count);
     self->dealt = g_new(node_span, (size_t)site->node_count);
@@ -49,6 +52,7 @@ void placer_free(placer *self)
     surveyor_free(self->surveyor);
     bitset_free(self->alternative);
     node_chooser_free(self->chooser);
+    cpu_runs_free(self->runs);
     switch_chooser_free(self->switches);
     g_free(self->spans);
     g_free(self->dealt);
@@ -182,6 +186,37 @@ static segment last_fit(const segment_list *offers, const job_needs *needs)
     return best;
 }
 
+/* The CPUs of an idle candidate if cpu_runs can place the job, or else 0. */
+static int32_t cpus_of_like_nodes(const placer *self, const demand *wanted, const job_needs *needs,
+                                  const bitset *candidates, const vacancy *available)
+{
+    if (!needs_only_cpus(needs) || wanted->required || wanted->contiguous ||
+        !surveyor_counts_cpus(self->surveyor, wanted, available))
+        return 0;
+    const int32_t first = bitset_next(candidates, 0);
+    if (first < 0 || bitset_next(candidates, placer_shape_end(self, first)) >= 0)
+        return 0;
+    return cpus_with_memory(&self->site->nodes[first].size, counted_mem_per_cpu(self->site, wanted));
+}
+
+static const segment_list *choose_several(placer *self, const demand *wanted, strategy rule, const bitset *candidates,
+                                          const vacancy *available)
+{
+    const job_needs needs = demand_needs(wanted);
+    const int32_t idle_cpus = rule == BEST_RUNS ? cpus_of_like_nodes(self, wanted, &needs, candidates, available) : 0;
+    if (idle_cpus > 0)
+        return cpu_runs_choose(self->runs, (cpu_order){needs.cpus, counted_mem_per_cpu(self->site, wanted), idle_cpus},
+                               candidates, available);
+
+    segment_list *offers = surveyor_gather(self->surveyor, wanted, candidates, available);
+    if (!offers_suffice(offers, wanted))
+        return NULL;
+    add_preferences(self, wanted, available, rule, offers);
+    return rule == BEST_SWITCHES  ? choose_by_switches(self->switches, offers, &needs)
+           : rule == LEAST_LOADED ? choose_by_weight(self->chooser, offers, &needs)
+                                  : choose_by_runs(self->chooser, offers, &needs, wanted->contiguous);
+}
+
 static bool place(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
     const job_needs needs = demand_needs(wanted);
@@ -194,15 +229,7 @@ static bool place(placer *self, const demand *wanted, const bitset *candidates, 
             deal_out(self, wanted, available, &only, 1);
         return only.count;
     }
-
-    segment_list *offers = surveyor_gather(self->surveyor, wanted, candidates, available);
-    if (!offers_suffice(offers, wanted))
-        return false;
-    add_preferences(self, wanted, available, rule, offers);
-    const segment_list *chosen = rule == BEST_SWITCHES ? choose_by_switches(self->switches, offers, &needs)
-                                 : rule == LEAST_LOADED
-                                     ? choose_by_weight(self->chooser, offers, &needs)
-                                     : choose_by_runs(self->chooser, offers, &needs, wanted->contiguous);
+    const segment_list *chosen = choose_several(self, wanted, rule, candidates, available);
     if (chosen)
         deal_out(self, wanted, available, chosen->items, chosen->count);
     return chosen;

@@ -56,15 +56,11 @@ int32_t surveyor_shape_end(const surveyor *self, int32_t node_index)
     return self->shape_end[node_index];
 }
 
-static bool counts_memory(const cluster *site, const demand *wanted)
-{
-    return site->settings.select.tracks_memory && wanted->memory.basis != MEMORY_NOT_GIVEN;
-}
-
 bool surveyor_counts_cpus(const surveyor *self, const demand *wanted, const vacancy *available)
 {
+    const bool counts_memory = self->site->settings.select.tracks_memory && wanted->memory.basis != MEMORY_NOT_GIVEN;
     return !self->has_threads && !available->partition_cpus && demand_takes_any_cpus(wanted) &&
-           (!counts_memory(self->site, wanted) || wanted->memory.basis == MEMORY_PER_CPU);
+           (!counts_memory || wanted->memory.basis == MEMORY_PER_CPU);
 }
 
 /* One job's look at the nodes, which it meets in their order. */
@@ -87,7 +83,7 @@ static survey survey_begin(const surveyor *self, const demand *wanted, const vac
         .wanted = wanted,
         .available = available,
         .counts_cpus = surveyor_counts_cpus(self, wanted, available),
-        .mem_per_cpu = counts_memory(self->site, wanted) ? wanted->memory.mib : 0,
+        .mem_per_cpu = counted_mem_per_cpu(self->site, wanted),
         .sharing = wanted->exclusive ? 0 : UINT64_MAX,
     };
 }
@@ -102,7 +98,7 @@ static inline offer offer_of_partial(const survey *walk, int32_t n)
 {
     const node_share *share = &walk->available->share[n];
     if (walk->counts_cpus)
-        return (offer){walk->mem_per_cpu ? MIN(share->cpus, share->mem_mib / walk->mem_per_cpu) : share->cpus, 0};
+        return (offer){cpus_with_memory(share, walk->mem_per_cpu), 0};
     return share->cpus < walk->wanted->cpus_per_task ? (offer){0}
                                                      : offer_of(walk->owner->site, walk->wanted, walk->available, n);
 }
@@ -243,12 +239,17 @@ bool surveyor_finds_enough(surveyor *self, const demand *wanted, const bitset *c
     tally sum = {0};
     bitset_assign_common(self->idle, candidates, available->idle);
     tally_as_idle(self, wanted, self->idle, &sum);
+    const bool only_sums = walk.counts_cpus && needs_only_cpus(&needs);
+    if (only_sums)
+        sum.nodes = sum.largest.cpus = 1;
     for (int32_t w = candidates->first_word; w < candidates->end_word && walk.sharing; w++) {
         uint64_t partial = candidates->words[w] & available->partial->words[w];
         if (!partial)
             continue;
         if (tally_covers(&sum, &needs))
             return true;
+        for (; partial && only_sums; partial &= partial - 1)
+            sum.cpus += cpus_with_memory(&available->share[w * 64 + __builtin_ctzll(partial)], walk.mem_per_cpu);
         for (; partial; partial &= partial - 1) {
             const offer each = offer_of_partial(&walk, w * 64 + __builtin_ctzll(partial));
             tally_add(&sum, each.cpus > 0, each);

@@ -30,3 +30,8 @@ static inline int32_t time_offset(sim_time time, sim_time base)
 {
     return (int32_t)CLAMP(time - base, INT32_MIN, INT32_MAX - 1);
 }
+
+static inline sim_time offset_time(int32_t offset, sim_time base)
+{
+    return offset == INT32_MIN ? -SIM_NEVER : offset == INT32_MAX ? SIM_NEVER : base + offset;
+}

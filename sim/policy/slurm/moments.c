@@ -4,33 +4,36 @@ enum {
     MOMENT_BITS = 7,
 };
 
-typedef struct word_state {
-    uint64_t idle;
-    uint64_t partial;
-    uint64_t version; /* of the word when this was found; 0 if it was not */
-} word_state;
-
 typedef struct moment {
     int32_t time;
-    word_state *words;
+    uint64_t version; /* at which every word was last brought up to date; 0 for none */
+    bitset *idle;
+    bitset *partial;
 } moment;
 
 struct moments {
-    int32_t word_count;
+    const bitset *shared;
     const int32_t *idle_times;
     const int32_t *open_times;
     due_mask_function *due_mask;
-    uint64_t *versions; /* by word, from 1 */
+    uint64_t version;     /* counts changes, from 1 */
+    uint64_t *changed_at; /* by word */
+    uint64_t *stale;      /* scratch, by word */
     moment kept[1 << MOMENT_BITS];
 };
 
-moments *moments_new(int32_t word_count, const int32_t *idle_times, const int32_t *open_times)
+moments *moments_new(const bitset *shared, const int32_t *idle_times, const int32_t *open_times)
 {
     moments *self = g_new(moments, 1);
-    *self =
-        (moments){word_count, idle_times, open_times, due_mask_fastest(), g_new(uint64_t, (size_t)word_count), {{0}}};
-    for (int32_t w = 0; w < word_count; w++)
-        self->versions[w] = 1;
+    *self = (moments){
+        .shared = shared,
+        .idle_times = idle_times,
+        .open_times = open_times,
+        .due_mask = due_mask_fastest(),
+        .changed_at = g_new(uint64_t, (size_t)shared->word_count),
+        .stale = g_new(uint64_t, (size_t)shared->word_count),
+    };
+    moments_nodes_changed(self, 0, shared->size);
     return self;
 }
 
@@ -38,58 +41,63 @@ void moments_free(moments *self)
 {
     if (!self)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(self->kept); i++)
-        g_free(self->kept[i].words);
-    g_free(self->versions);
+    for (size_t i = 0; i < G_N_ELEMENTS(self->kept); i++) {
+        bitset_free(self->kept[i].idle);
+        bitset_free(self->kept[i].partial);
+    }
+    g_free(self->changed_at);
+    g_free(self->stale);
     g_free(self);
 }
 
 void moments_nodes_changed(moments *self, int32_t first_node, int32_t count)
 {
-    for (int32_t w = first_node / 64; w <= (first_node + count - 1) / 64; w++)
-        self->versions[w]++;
+    self->version++;
+    for (int32_t w = first_node / 64; w * 64 < first_node + count; w++)
+        self->changed_at[w] = self->version;
 }
 
-static word_state work_out(const moments *self, int32_t time, int32_t w)
+static void bring_up_to_date(const moments *self, moment *seen)
 {
-    word_state found = {.idle = UINT64_MAX, .version = self->versions[w]};
-    self->due_mask(self->idle_times + (size_t)w * 64, time, &found.idle, &found.idle, 1);
-    found.partial = ~found.idle;
-    self->due_mask(self->open_times + (size_t)w * 64, time, &found.partial, &found.partial, 1);
-    return found;
-}
-
-static word_state *words_at(moments *self, int32_t time)
-{
-    moment *place = &self->kept[(uint32_t)time * 0x9E3779B1U >> (32 - MOMENT_BITS)];
-    if (!place->words)
-        place->words = g_new0(word_state, (size_t)self->word_count);
-    for (int32_t w = 0; place->time != time && w < self->word_count; w++)
-        place->words[w].version = 0;
-    place->time = time;
-    return place->words;
+    const int32_t words = self->shared->word_count;
+    uint64_t *idle = seen->idle->words, *partial = seen->partial->words, *stale = self->stale;
+    for (int32_t w = 0; w < words; w++) {
+        stale[w] = -(uint64_t)(self->changed_at[w] > seen->version);
+        idle[w] &= ~stale[w];
+        partial[w] &= ~stale[w];
+    }
+    self->due_mask(self->idle_times, seen->time, stale, stale, words);
+    for (int32_t w = 0; w < words; w++) {
+        idle[w] |= stale[w];
+        stale[w] = self->shared->words[w] & ~idle[w] & -(uint64_t)(self->changed_at[w] > seen->version);
+    }
+    self->due_mask(self->open_times, seen->time, stale, stale, words);
+    for (int32_t w = 0; w < words; w++)
+        partial[w] |= stale[w];
+    seen->version = self->version;
 }
 
 void moments_look_up(moments *self, int32_t time, const bitset *candidates, bitset *idle, bitset *partial)
 {
-    word_state *words = words_at(self, time);
-    bitset_narrow_like(idle, candidates);
-    bitset_narrow_like(partial, candidates);
-    for (int32_t w = candidates->first_word, end = candidates->end_word; w < end; w++) {
-        const uint64_t asked = candidates->words[w];
-        if (words[w].version != self->versions[w] && asked)
-            words[w] = work_out(self, time, w);
-        idle->words[w] = asked & words[w].idle;
-        partial->words[w] = asked & words[w].partial;
-    }
+    moment *seen = &self->kept[(uint32_t)time * 0x9E3779B1U >> (32 - MOMENT_BITS)];
+    if (!seen->idle)
+        *seen = (moment){.idle = bitset_new(self->shared->size), .partial = bitset_new(self->shared->size)};
+    seen->version = seen->time == time ? seen->version : 0;
+    seen->time = time;
+    if (seen->version != self->version)
+        bring_up_to_date(self, seen);
+    bitset_assign_common(idle, candidates, seen->idle);
+    bitset_assign_common(partial, candidates, seen->partial);
 }
 
 void moments_verify(const moments *self)
 {
     for (const moment *each = self->kept; each < self->kept + G_N_ELEMENTS(self->kept); each++) {
-        for (int32_t w = 0; each->words && w < self->word_count; w++) {
-            const word_state *held = &each->words[w], truth = work_out(self, each->time, w);
-            g_assert(held->version != truth.version || (held->idle == truth.idle && held->partial == truth.partial));
+        for (int32_t n = 0; each->idle && n < self->shared->size; n++) {
+            const bool is_idle = self->idle_times[n] <= each->time;
+            const bool is_partial = !is_idle && bitset_has(self->shared, n) && self->open_times[n] <= each->time;
+            g_assert(self->changed_at[n / 64] > each->version ||
+                     (bitset_has(each->idle, n) == is_idle && bitset_has(each->partial, n) == is_partial));
         }
     }
 }

@@ -8,8 +8,8 @@
 
 typedef struct moments moments;
 
-/* The two arrays, by node, say when each is idle and when it first has a CPU free. They stay the caller's. */
-moments *moments_new(int32_t word_count, const int32_t *idle_times, const int32_t *open_times);
+/* The arrays say when each node is idle, and when each shared one first has a CPU free. All stay the caller's. */
+moments *moments_new(const bitset *shared, const int32_t *idle_times, const int32_t *open_times);
 void moments_free(moments *self); /* accepts NULL */
 
 void moments_nodes_changed(moments *self, int32_t first_node, int32_t count);

@@ -86,14 +86,9 @@ const ready_times *readiness_of(readiness *self, const demand *wanted)
     return table;
 }
 
-static sim_time time_of(const ready_times *self, int32_t offset)
-{
-    return offset == INT32_MIN ? AS_THINGS_STAND : offset == INT32_MAX ? SIM_NEVER : self->nodes->base + offset;
-}
-
 sim_time ready_time_of(const ready_times *self, int32_t node_index)
 {
-    return time_of(self, self->offsets[node_index]);
+    return offset_time(self->offsets[node_index], self->nodes->base);
 }
 
 /* Those of the word's candidates that are ready by then. */
@@ -112,7 +107,7 @@ sim_time ready_earliest(const ready_times *self, const bitset *candidates, sim_t
             earliest = MIN(earliest, self->offsets[w * 64 + __builtin_ctzll(left)]);
         limit = MIN(limit, earliest);
     }
-    return time_of(self, earliest);
+    return offset_time(earliest, self->nodes->base);
 }
 
 bool ready_among(const ready_times *self, sim_time time, const bitset *candidates, bitset *ready)

@@ -27,9 +27,8 @@ timeline *timeline_new(const cluster *site, const end_order *order)
     for (int32_t n = 0; n < padded; n++) {
         self->idle_at[n] = AS_THINGS_STAND;
         self->idle_offsets[n] = INT32_MIN;
-        self->open_offsets[n] = INT32_MAX;
     }
-    self->moments = moments_new(self->shared->word_count, self->idle_offsets, self->open_offsets);
+    self->moments = moments_new(self->shared, self->idle_offsets, self->open_offsets);
     return self;
 }
 
@@ -66,12 +65,8 @@ static void set_idle_at(timeline *self, int32_t n, sim_time time)
 
 static void update_opening(timeline *self, int32_t n)
 {
-    if (self->stays[n].count == 0)
-        self->open_offsets[n] = INT32_MAX;
-    else if (self->present->share[n].cpus > 0)
-        self->open_offsets[n] = INT32_MIN;
-    else
-        self->open_offsets[n] = time_offset(self->stays[n].items[0].end, self->base);
+    self->open_offsets[n] =
+        self->present->share[n].cpus > 0 ? INT32_MIN : time_offset(self->stays[n].items[0].end, self->base);
 }
 
 static void add_stay(timeline *self, int32_t n, const stay *added)
@@ -313,23 +308,26 @@ static sim_time shared_node_clear_for(const timeline *self, int32_t n, int32_t p
     return time;
 }
 
-/* Has no branch, so that it is compiled to vector instructions. */
-static bool are_idle_by(const timeline *self, const node_span *span, sim_time time)
+static sim_time last_to_fall_idle(const timeline *self, const node_span *span)
 {
-    const int32_t limit = time_offset(time, self->base), *offsets = self->idle_offsets + span->first_node;
-    int32_t later = 0;
-    for (int32_t i = 0; i < span->node_count; i++)
-        later |= offsets[i] > limit;
-    return !later;
+    int32_t latest = INT32_MIN;
+    for (int32_t n = span->first_node, end = n + span->node_count; n < end; n++)
+        latest = MAX(latest, self->idle_offsets[n]);
+    return offset_time(latest, self->base);
 }
 
 sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const placement *nodes)
 {
     sim_time latest = AS_THINGS_STAND;
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
-        if (span->node_count > 1 && are_idle_by(self, span, latest))
-            continue;
-        for (int32_t n = span->first_node; n < span->first_node + span->node_count; n++) {
+        if (fills_its_nodes(self, span)) {
+            const sim_time idle = last_to_fall_idle(self, span);
+            latest = MAX(latest, idle);
+        }
+    }
+    for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {
+        for (int32_t n = span->first_node; !fills_its_nodes(self, span) && n < span->first_node + span->node_count;
+             n++) {
             if (self->idle_at[n] <= latest)
                 continue;
             const sim_time clear = bitset_has(self->shared, n)

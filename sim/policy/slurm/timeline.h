@@ -42,7 +42,7 @@ typedef struct timeline {
     sim_time *idle_at;
     sim_time base;         /* of the offsets; it moves on when the run is decades past it */
     int32_t *idle_offsets; /* both are padded to whole words of nodes */
-    int32_t *open_offsets; /* when a CPU of a shared node is first free; never for the others */
+    int32_t *open_offsets; /* of shared nodes: when a CPU is first free */
     stay_list *stays;
     bitset *shared;  /* the nodes that have stays */
     vacancy *sketch; /* of the time last asked about */
