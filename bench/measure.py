@@ -14,8 +14,9 @@ from pathlib import Path
 
 Command = Sequence[str | Path]
 
-# Other work on the machine only ever adds time, so a short case is repeated and its least time kept.
-ENOUGH_SECONDS = 3.0
+# Other work on the machine only ever adds time, as does a virtual machine's first use of its memory. So all but the
+# longest cases are repeated, and their least time is kept.
+ENOUGH_SECONDS = 20.0
 MOST_REPEATS = 7
 
 

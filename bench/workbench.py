@@ -89,7 +89,8 @@ class Workbench:
 
     def baseline(self) -> Measurement:
         starts = self.scratch / "baseline.csv"
-        measured = run([sys.executable, self.shared("tools/naive_schedulers.py"), self.shared(BLUE), "easy"], starts)
+        command: list[str | Path] = [sys.executable, self.shared("tools/naive_schedulers.py"), self.shared(BLUE), "easy"]
+        measured = fastest(lambda: run(command, starts))
         with starts.open() as lines:
             return replace(measured, jobs=sum(1 for _ in lines) - 1)
 
