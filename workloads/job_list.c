@@ -12,6 +12,7 @@ enum {
     USER_WORD,
     FIRST_OPTION_WORD,
     MAX_CELLS = 256,
+    MOST_HABITS = 1 << 14,
 };
 
 static const char line_form[] = "write each job as: submit_s run_s user sbatch-options";
@@ -93,7 +94,8 @@ static bool add_job(workload *jobs, job row, const sbatch_options *options, GErr
     return add_tasks(jobs, row, tasks, error);
 }
 
-static bool read_job(reading *input, text_span line, int64_t id, GError **error)
+/* `is_plain` tells whether it gave one job, which its user and options would give on any line. */
+static bool read_job(reading *input, text_span line, int64_t id, bool *is_plain, GError **error)
 {
     g_autofree char *text = shell_text(line);
     g_auto(GStrv) words = NULL;
@@ -105,6 +107,7 @@ static bool read_job(reading *input, text_span line, int64_t id, GError **error)
 
     job row = job_blank();
     int64_t run_time = 0;
+    const int64_t notes_before = input->notes_made;
     sbatch_options options;
     if (!parse_seconds(words[SUBMIT_WORD], "submit time", TRACE_LAST_SECOND, &row.submit, error) ||
         !parse_seconds(words[RUN_WORD], "run time", TIME_UNLIMITED - 1, &run_time, error) ||
@@ -115,11 +118,51 @@ static bool read_job(reading *input, text_span line, int64_t id, GError **error)
     row.id = id;
     row.run_time = (int32_t)run_time;
     row.user = names_intern(input->jobs->names, words[USER_WORD]);
+    *is_plain = !options.array && !options.begin && !options.dependency && input->notes_made == notes_before;
     return add_job(input->jobs, row, &options, error);
+}
+
+/* Moves past whole seconds and one space, if that is what comes next. */
+static bool take_seconds(const char **text, int64_t most, int64_t *seconds)
+{
+    const char *digit = *text;
+    for (*seconds = 0; g_ascii_isdigit(*digit) && *seconds <= most; digit++)
+        *seconds = *seconds * 10 + (*digit - '0');
+    const bool is_taken = digit > *text && *digit == ' ' && *seconds <= most;
+    *text = digit + is_taken;
+    return is_taken;
+}
+
+/* Users repeat themselves, so `habits` keeps the job that a user and options gave, and they are parsed once. */
+static bool read_habitual_job(reading *input, text_span line, int64_t id, GHashTable *habits, GError **error)
+{
+    const char *habit = line.text;
+    int64_t submit = 0, run_time = 0;
+    const bool has_times =
+        take_seconds(&habit, TRACE_LAST_SECOND, &submit) && take_seconds(&habit, TIME_UNLIMITED - 1, &run_time);
+    const job *known = has_times ? g_hash_table_lookup(habits, habit) : NULL;
+    if (known) {
+        job row = *known;
+        row.id = id;
+        row.submit = submit;
+        row.run_time = (int32_t)run_time;
+        return workload_add_job(input->jobs, &row, error);
+    }
+
+    bool is_plain = false;
+    if (!read_job(input, line, id, &is_plain, error))
+        return false;
+    if (g_hash_table_size(habits) == MOST_HABITS)
+        g_hash_table_remove_all(habits);
+    if (has_times && is_plain)
+        g_hash_table_insert(habits, g_strdup(habit),
+                            g_memdup2(&input->jobs->jobs[input->jobs->job_count - 1], sizeof(job)));
+    return true;
 }
 
 bool job_list_read(reading *input, GError **error)
 {
+    g_autoptr(GHashTable) habits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     int64_t position = 0;
     for (text_span line; reading_next(input, &line);) {
         const char *first = line.text + strspn(line.text, " \t\"");
@@ -127,7 +170,7 @@ bool job_list_read(reading *input, GError **error)
         const bool heading = position == 0 && !g_ascii_isdigit(*first) && *first != '-' && !strstr(first, " -");
         if (*first == '#' || *first == ';' || heading || line_is_empty(line))
             continue;
-        if (!read_job(input, line, ++position, error))
+        if (!read_habitual_job(input, line, ++position, habits, error))
             return reading_locate(input, error);
     }
     return true;

@@ -2,6 +2,7 @@
 
 void reading_note(reading *self, note_kind kind, const char *text)
 {
+    self->notes_made++;
     notes_add(self->jobs->notes, kind, text, self->jobs->label, self->line);
 }
 

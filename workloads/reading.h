@@ -12,6 +12,7 @@ typedef struct reading {
     workload *jobs;
     bool strict;
     int64_t line; /* where the row being read begins */
+    int64_t notes_made;
     int64_t bad_rows;
     const char *first_fault; /* of the first bad row, at the line below */
     int64_t first_fault_line;
