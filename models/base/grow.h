@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
 /* Makes room for `needed` items in `items`, which has room for `capacity` (a uint32_t). */
 #define GROW(items, capacity, needed)                                                                                  \
@@ -10,4 +11,13 @@
             (capacity) = MAX(MAX((uint32_t)(needed), 2 * (capacity)), 8U);                                             \
             (items) = g_realloc_n(items, capacity, sizeof *(items));                                                   \
         }                                                                                                              \
+    } while (0)
+
+/* The same, with the new items all zero. */
+#define GROW_ZEROED(items, capacity, needed)                                                                           \
+    do {                                                                                                               \
+        const uint32_t known_ = (capacity);                                                                            \
+        GROW(items, capacity, needed);                                                                                 \
+        if (G_UNLIKELY((capacity) > known_))                                                                           \
+            memset((items) + known_, 0, ((capacity)-known_) * sizeof *(items));                                        \
     } while (0)

@@ -3,7 +3,6 @@
 #include "models/base/grow.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* In one pass, a demand that found no room for some time finds none for longer. */
 typedef struct refusal {
@@ -95,10 +94,7 @@ void prospects_job_started(prospects *self)
 
 static refusal *refusal_of(prospects *self, const demand *wanted)
 {
-    const uint32_t known = self->refusal_capacity;
-    GROW(self->refusals, self->refusal_capacity, wanted->index + 1);
-    if (self->refusal_capacity > known)
-        memset(self->refusals + known, 0, (self->refusal_capacity - known) * sizeof(refusal));
+    GROW_ZEROED(self->refusals, self->refusal_capacity, wanted->index + 1);
     return &self->refusals[wanted->index];
 }
 

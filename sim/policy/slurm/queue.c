@@ -34,6 +34,8 @@ struct queue {
     bool walk_has_begun;
     lane_cursor *cursors;
     int32_t cursor_count;
+    lane_cursor *leader;    /* which gave the last entry; NULL if that is to be found anew */
+    ranked_entry runner_up; /* the best of the other lanes, if its entry is not NULL */
 };
 
 G_STATIC_ASSERT(sizeof(stream_kind) == 32); /* no padding, since kinds are compared as bytes */
@@ -187,9 +189,7 @@ static queue_entry *add_entry(queue *self, live_job *job, const job_option *opti
 void queue_add(queue *self, live_job *job)
 {
     tidy(self);
-    const uint32_t known = self->slot_capacity;
-    GROW(self->entries_of, self->slot_capacity, job->slot + 1);
-    memset(self->entries_of + known, 0, (self->slot_capacity - known) * sizeof(queue_entry *));
+    GROW_ZEROED(self->entries_of, self->slot_capacity, job->slot + 1);
 
     queue_entry **link = &self->entries_of[job->slot];
     for (const job_option *option = job->options; option < job->options + job->option_count; option++) {
@@ -241,6 +241,7 @@ void queue_begin_walk(queue *self)
     self->walk++;
     self->walk_has_begun = false;
     self->cursor_count = 0;
+    self->leader = NULL;
     for (int32_t p = 0; p < self->lane_count; p++)
         if (self->lanes[p].size > 0)
             self->cursors[self->cursor_count++] = (lane_cursor){&self->lanes[p], 0};
@@ -280,10 +281,10 @@ static const ranked_entry *peek(queue *self, const lane_cursor *cursor)
     return &source->sorted[source->sorted_begin + cursor->walked];
 }
 
-static queue_entry *step(queue *self)
+static const ranked_entry *find_leader(queue *self)
 {
-    lane_cursor *leader = NULL;
-    const ranked_entry *best = NULL;
+    const ranked_entry *best = NULL, *second = NULL;
+    self->leader = NULL;
     for (int32_t i = 0; i < self->cursor_count;) {
         const ranked_entry *head = peek(self, &self->cursors[i]);
         if (!head) {
@@ -291,14 +292,27 @@ static queue_entry *step(queue *self)
             continue;
         }
         if (!best || goes_before(head, best)) {
+            second = best;
             best = head;
-            leader = &self->cursors[i];
+            self->leader = &self->cursors[i];
+        } else if (!second || goes_before(head, second)) {
+            second = head;
         }
         i++;
     }
+    self->runner_up = second ? *second : (ranked_entry){0};
+    return best;
+}
+
+static queue_entry *step(queue *self)
+{
+    /* One user's jobs come together, so the lane that led mostly leads again. */
+    const ranked_entry *best = self->leader ? peek(self, self->leader) : NULL;
+    if (!best || (self->runner_up.entry && !goes_before(best, &self->runner_up)))
+        best = find_leader(self);
     if (!best)
         return NULL;
-    leader->walked++;
+    self->leader->walked++;
     stream *flow = best->entry->stream;
     flow->walked = flow->walked_in == self->walk ? flow->walked + 1 : 1;
     flow->walked_in = self->walk;
@@ -319,6 +333,7 @@ queue_entry *queue_walk_next(queue *self)
 
 void queue_walk_skip_partition(queue *self, int32_t partition_index)
 {
+    self->leader = NULL;
     for (int32_t i = 0; i < self->cursor_count; i++)
         if (self->cursors[i].lane == &self->lanes[partition_index])
             self->cursors[i] = self->cursors[--self->cursor_count];

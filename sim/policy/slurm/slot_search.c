@@ -4,8 +4,6 @@
 #include "sim/policy/slurm/forecast.h"
 #include "sim/policy/slurm/opening.h"
 
-#include <string.h>
-
 enum {
     RAISES_TIME_MIN_VERSION = 2302, /* as the manual has it; 22.05 was recorded leaving the limit at its least */
     FAILURES_BEFORE_SKIPPING = 2,   /* most searches end sooner than skipping would pay */
@@ -276,10 +274,7 @@ static void search(quest *self, sim_time *not_before, slot *found)
 
 static lesson *lesson_for(slot_search *self, const demand *wanted)
 {
-    const uint32_t known = self->lesson_capacity;
-    GROW(self->lessons, self->lesson_capacity, wanted->index + 1);
-    if (self->lesson_capacity > known)
-        memset(self->lessons + known, 0, (self->lesson_capacity - known) * sizeof(lesson));
+    GROW_ZEROED(self->lessons, self->lesson_capacity, wanted->index + 1);
     return &self->lessons[wanted->index];
 }
 

@@ -2,8 +2,6 @@
 
 #include "models/base/grow.h"
 
-#include <string.h>
-
 struct views {
     const engine *state;
     const preemption *rights;
@@ -72,10 +70,7 @@ void views_free(views *self)
 
 static void set_included(const views *self, view *seen, const live_job *job, bool included)
 {
-    const uint32_t known = seen->slot_capacity;
-    GROW(seen->includes, seen->slot_capacity, job->slot + 1);
-    if (seen->slot_capacity > known)
-        memset(seen->includes + known, 0, seen->slot_capacity - known);
+    GROW_ZEROED(seen->includes, seen->slot_capacity, job->slot + 1);
     if (seen->includes[job->slot] == included)
         return;
     seen->includes[job->slot] = included;
