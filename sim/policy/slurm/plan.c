@@ -121,6 +121,8 @@ uint32_t plan_slice_at(const plan *self, sim_time time)
 {
     if (time >= self->end)
         return self->count;
+    if (time < self->slices[1].start)
+        return 0;
     uint32_t low = 0;
     for (uint32_t left = self->count; left > 1; left -= left / 2)
         low += self->slices[low + left / 2].start <= time ? left / 2 : 0;
