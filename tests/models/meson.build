@@ -1,5 +1,6 @@
 suite_sources = files(
   'test_staged_file.c',
+  'test_bitset.c',
   'test_hostlist.c',
   'test_overrides.c',
   'test_settings_page.c',

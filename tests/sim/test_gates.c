@@ -86,3 +86,19 @@ Test(gates, a_job_that_failed_in_the_log_is_not_ok)
         gates_free(doors);
     }
 }
+
+/* The preempted task of ann's array is the younger, so bob's array comes between her two. Backfill has three tries. */
+Test(gates, backfill_is_done_with_an_array_although_another_stands_between_its_tasks)
+{
+    static const fate_case given = {
+        .jobs = "0 900 ann -a 1-2 -N 4 --exclusive\n60 900 bob -a 1-2 -N 4 --exclusive\n"
+                "180 3000 cat -p urgent -N 3 --exclusive\n600 9 dan -t 1 --nice=900",
+        .settings = "PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE\nPriorityWeightAge=1000\n"
+                    "PriorityMaxAge=60\n"
+                    "SchedulerParameters+=bf_max_job_test=3,bf_node_space_size=99,bf_max_job_array_resv=1\n"
+                    "PartitionName=urgent Nodes=n[1-4] PriorityTier=2 MaxTime=60"};
+    g_autoptr(result) run = run_fate_case(&given);
+    cr_expect_eq(result_first_attempt(run, 0)->state, STATE_PREEMPTED);
+    cr_expect_eq(result_first_attempt(run, 5)->started_by, STARTED_BY_BACKFILL);
+    cr_expect_leq(result_first_attempt(run, 5)->start, 630);
+}

@@ -88,6 +88,9 @@ static void write_machine(dice *self)
     self->plain_nodes = chance(self, 15) ? roll(self, 60, 80) : roll(self, 3, 9);
     g_string_append_printf(self->out, "NodeName=n[01-%02d] CPUs=8 RealMemory=16000 Features=old", self->plain_nodes);
     maybe(self, 50, " Weight=@");
+    /* Nodes that never work push the pools into other words of a bitset. */
+    maybe(self, 12,
+          "\nNodeName=h[001-1@0] State=DOWN|\nNodeName=a[01-6@] State=DOWN|\nNodeName=a[01-62],h[01-6@] State=DOWN");
     always(self, "\nNodeName=g[1-2] CPUs=12 RealMemory=48000 Features=new Gres=gpu:v:4 Weight=@\n"
                  "NodeName=g3 CPUs=16 RealMemory=32000 Features=new Gres=gpu:v:1,gpu:a:2 Weight=@\n");
     g_string_append_printf(self->out, "#SIM Pool=plain Nodes=n[01-%02d]", self->plain_nodes);

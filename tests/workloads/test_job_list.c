@@ -48,6 +48,25 @@ Test(job_list, an_id_is_the_position_among_jobs_and_array_tasks_share_it)
     cr_expect(jobs->jobs[3].run_time == HOUR && jobs->details[jobs->jobs[3].detail].begin == 99);
 }
 
+Test(job_list, a_line_that_repeats_the_options_of_another_keeps_all_that_is_its_own)
+{
+    static const char text[] = "0 10 ann -p a -n 4\n5 20 ann -p a -n 4\n6 30 bob -p a -n 4\n"
+                               "7 1 ann --begin=now+60\n20 1 ann --begin=now+60\n"
+                               "21 1 ann --array=1-2\n22 2 ann --array=1-2\n"
+                               "23 1 ann --dependency=afterok:1\n24 1 ann --dependency=afterok:1";
+    g_autoptr(workload) jobs = trace_from(text);
+    g_autofree char *listed = trace_as_job_list(jobs);
+    cr_expect_str_eq(listed, text, "%s", listed);
+    cr_expect_eq(jobs->jobs[1].id, 2);
+
+    g_autoptr(workload) noted = trace_from("0 1 a -L x\n1 1 a -L x\n");
+    g_autofree char *found = trace_notes(noted);
+    cr_expect_str_eq(found, "2 not modelled: the sbatch option --licenses t:1 t:2\n");
+
+    g_autofree char *refusal = trace_refusal("0 1 a -n 2\n0 99999999999999999999 a -n 2\n", false);
+    expect_contains(refusal, "t:2: the run time");
+}
+
 Test(job_list, a_spreadsheet_gives_the_same_job)
 {
     static const char *const texts[] = {"0\t60\tann\t-p a,b -J 'x y'\r\n", "0,60,ann,\"-p a,b -J \"\"x y\"\"\"\n",

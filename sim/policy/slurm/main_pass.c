@@ -13,7 +13,7 @@ struct main_pass {
     partition_progress *partitions;
     bool *blocked_reservations;
     GHashTable *failed_tasks; /* by array and partition, why a task did not start */
-    bitset *open; /* the nodes that no blocked job has withdrawn */
+    bitset *open;             /* the nodes that no blocked job has withdrawn */
     bitset *candidates;
     int32_t open_partitions; /* those with entries that are not blocked */
     bool skips_blocked;      /* entries behind a block need neither a reason nor counting */
