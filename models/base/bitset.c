@@ -1,5 +1,7 @@
 #include "models/base/bitset.h"
 
+#include "models/base/vectors.h"
+
 #include <string.h>
 
 static size_t word_bytes(const bitset *self)
@@ -67,33 +69,22 @@ void bitset_subtract(bitset *self, const bitset *other)
         self->words[i] &= ~other->words[i];
 }
 
-__attribute__((always_inline)) static inline int32_t count_bits(const uint64_t *words, int32_t first, int32_t end)
+VECTORIZED int32_t bitset_count_common(const bitset *self, const bitset *other, int32_t first, int32_t count)
 {
-    const int32_t last = (end - 1) >> 6;
-    int32_t count = -__builtin_popcountll(words[first >> 6] & ~(UINT64_MAX << (first & 63)));
+    const int32_t end = MIN(first + count, self->end_word * 64), last = (end - 1) >> 6;
+    if (end <= first)
+        return 0;
+    const uint64_t *a = self->words, *b = other->words;
+    int32_t common = -__builtin_popcountll(a[first >> 6] & b[first >> 6] & ~(UINT64_MAX << (first & 63)));
+#pragma GCC unroll 4
     for (int32_t i = first >> 6; i < last; i++)
-        count += __builtin_popcountll(words[i]);
-    return count + __builtin_popcountll(words[last] << (63 - ((end - 1) & 63)));
+        common += __builtin_popcountll(a[i] & b[i]);
+    return common + __builtin_popcountll((a[last] & b[last]) << (63 - ((end - 1) & 63)));
 }
-
-#ifdef __x86_64__
-/* The first x86-64 processors, for which compilers build, lack the instruction. */
-__attribute__((target("popcnt"))) static int32_t count_bits_by_instruction(const uint64_t *words, int32_t first,
-                                                                           int32_t end)
-{
-    return count_bits(words, first, end);
-}
-#endif
 
 int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count)
 {
-    if (count <= 1)
-        return count == 1 && bitset_has(self, first);
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("popcnt"))
-        return count_bits_by_instruction(self->words, first, first + count);
-#endif
-    return count_bits(self->words, first, first + count);
+    return bitset_count_common(self, self, first, count);
 }
 
 int32_t bitset_count(const bitset *self)

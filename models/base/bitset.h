@@ -125,6 +125,8 @@ void bitset_subtract(bitset *self, const bitset *other);
 
 int32_t bitset_count(const bitset *self);
 int32_t bitset_count_range(const bitset *self, int32_t first, int32_t count);
+/* The members of both within a range. */
+int32_t bitset_count_common(const bitset *self, const bitset *other, int32_t first, int32_t count);
 bool bitset_equal(const bitset *self, const bitset *other);
 bool bitset_overlaps(const bitset *self, const bitset *other);
 bool bitset_contains_all(const bitset *self, const bitset *other);

@@ -25,8 +25,8 @@ static inline bool demand_takes_any_cpus(const demand *wanted)
 /* What a node offers such a job, whose memory is 0 if it is not counted. */
 static inline int32_t cpus_with_memory(const node_share *available, int32_t mem_per_cpu)
 {
-    return (int64_t)available->cpus * mem_per_cpu <= available->mem_mib ? available->cpus
-                                                                        : available->mem_mib / mem_per_cpu;
+    const int32_t by_memory = mem_per_cpu ? available->mem_mib / mem_per_cpu : INT32_MAX;
+    return MIN(available->cpus, by_memory);
 }
 
 /* The job's memory for each CPU, or 0 if it is not counted so. */

@@ -1,5 +1,7 @@
 #include "sim/engine/cpu_runs.h"
 
+#include "models/base/vectors.h"
+
 enum {
     RUN_BITS = 20,
     RUN_MASK = (1 << RUN_BITS) - 1,
@@ -146,8 +148,8 @@ static int64_t take_from_run(cpu_runs *self, uint32_t r, int32_t idle_cpus, int6
     return take(self, n, self->edges[2 * (size_t)r + 1] - n, idle_cpus, lacking);
 }
 
-const segment_list *cpu_runs_choose(cpu_runs *self, cpu_order wanted, const bitset *candidates,
-                                    const vacancy *available)
+VECTORIZED const segment_list *cpu_runs_choose(cpu_runs *self, cpu_order wanted, const bitset *candidates,
+                                               const vacancy *available)
 {
     find_runs(self, wanted, candidates, available);
     if (size_runs(self, wanted.idle_cpus) < wanted.cpus)

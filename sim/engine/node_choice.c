@@ -1,6 +1,7 @@
 #include "sim/engine/node_choice.h"
 
 #include "models/base/grow.h"
+#include "models/base/vectors.h"
 #include "sim/engine/selection.h"
 
 #include <stdlib.h>
@@ -170,7 +171,7 @@ static uint32_t smallest_sufficient_run(const node_chooser *self, uint32_t other
 }
 
 /* Where only size tells the runs apart, each is one number: a wide job on a fragmented machine takes many. */
-static void take_runs_by_size(node_chooser *self, const segment_list *offers)
+VECTORIZED static void take_runs_by_size(node_chooser *self, const segment_list *offers)
 {
     const job_needs *left = &self->picked.left;
     int32_t longest = 0;

@@ -66,9 +66,9 @@ bool node_can_serve(const cluster *site, const demand *wanted, int32_t node_inde
     return node_offer(site, wanted, node_index, available).cpus > 0;
 }
 
-sufficiency placer_count(const placer *self, const demand *wanted, const bitset *idle, const bitset *partial)
+sufficiency placer_count(const placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)
 {
-    return surveyor_count(self->surveyor, wanted, idle, partial);
+    return surveyor_count(self->surveyor, wanted, candidates, available);
 }
 
 bool placer_might_fit(placer *self, const demand *wanted, const bitset *candidates, const vacancy *available)

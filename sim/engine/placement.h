@@ -36,7 +36,7 @@ typedef enum sufficiency {
 } sufficiency;
 
 /* What counting the idle and the partial candidates tells of that. */
-sufficiency placer_count(const placer *self, const demand *wanted, const bitset *idle, const bitset *partial);
+sufficiency placer_count(const placer *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
 /* Whether any one node that offers enough will do, and no two together will. */
 static inline bool demand_is_for_one_node(const demand *wanted)

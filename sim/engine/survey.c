@@ -9,7 +9,6 @@ struct surveyor {
     int32_t *shape_end;
     bitset *shape_starts;
     bool has_threads; /* some node counts several CPUs to a core */
-    bitset *idle;     /* of the candidates */
     segment_list offers;
 };
 
@@ -27,7 +26,6 @@ surveyor *surveyor_new(const cluster *site)
     self->all_idle = vacancy_new(site);
     self->shape_end = g_new(int32_t, (size_t)site->node_count);
     self->shape_starts = bitset_new(site->node_count);
-    self->idle = bitset_new(site->node_count);
     GROW(self->offers.items, self->offers.capacity, (uint32_t)site->node_count + 1);
     for (int32_t n = site->node_count - 1; n >= 0; n--) {
         const bool continues = n + 1 < site->node_count && are_alike(&site->nodes[n], &site->nodes[n + 1]);
@@ -46,7 +44,6 @@ void surveyor_free(surveyor *self)
     vacancy_free(self->all_idle);
     g_free(self->shape_end);
     bitset_free(self->shape_starts);
-    bitset_free(self->idle);
     g_free(self->offers.items);
     g_free(self);
 }
@@ -94,6 +91,13 @@ static offer offer_of(const cluster *site, const demand *wanted, const vacancy *
     return node_offer(site, wanted, n, &share);
 }
 
+static inline offer offer_of_idle(const survey *walk, int32_t n)
+{
+    const surveyor *owner = walk->owner;
+    return walk->counts_cpus ? (offer){cpus_with_memory(&owner->site->nodes[n].size, walk->mem_per_cpu), 0}
+                             : offer_of(owner->site, walk->wanted, owner->all_idle, n);
+}
+
 static inline offer offer_of_partial(const survey *walk, int32_t n)
 {
     const node_share *share = &walk->available->share[n];
@@ -108,7 +112,7 @@ static inline offer offer_at(survey *walk, int32_t n, bool is_idle)
     const surveyor *owner = walk->owner;
     if (n >= walk->shape_end) {
         walk->shape_end = owner->shape_end[n];
-        walk->idle_offer = offer_of(owner->site, walk->wanted, owner->all_idle, n);
+        walk->idle_offer = offer_of_idle(walk, n);
         walk->weight = owner->site->nodes[n].weight;
     }
     if (!walk->counts_cpus)
@@ -207,25 +211,28 @@ bool offers_suffice(const segment_list *offers, const demand *wanted)
 }
 
 /* Like nodes that are taken to be idle make the same offer, so they need only be counted. */
-static void tally_as_idle(const surveyor *self, const demand *wanted, const bitset *nodes, tally *sum)
+static void tally_as_idle(const survey *walk, const bitset *candidates, const bitset *nodes, tally *sum)
 {
-    for (int32_t n = 0; (n = bitset_next(nodes, n)) >= 0; n = self->shape_end[n]) {
-        const offer each = offer_of(self->site, wanted, self->all_idle, n);
+    for (int32_t n = 0; (n = bitset_next(candidates, n)) >= 0; n = walk->owner->shape_end[n]) {
+        const int32_t count = bitset_count_common(candidates, nodes, n, walk->owner->shape_end[n] - n);
+        const offer each = count > 0 ? offer_of_idle(walk, n) : (offer){0};
         if (each.cpus > 0)
-            tally_add(sum, bitset_count_range(nodes, n, self->shape_end[n] - n), each);
+            tally_add(sum, count, each);
     }
 }
 
-sufficiency surveyor_count(const surveyor *self, const demand *wanted, const bitset *idle, const bitset *partial)
+sufficiency surveyor_count(const surveyor *self, const demand *wanted, const bitset *candidates,
+                           const vacancy *available)
 {
     if (wanted->required)
         return UNDECIDED;
     const job_needs needs = demand_needs(wanted);
+    const survey walk = survey_begin(self, wanted, available);
     tally sum = {0};
-    tally_as_idle(self, wanted, idle, &sum);
+    tally_as_idle(&walk, candidates, available->idle, &sum);
     if (tally_covers(&sum, &needs))
         return ENOUGH;
-    tally_as_idle(self, wanted, partial, &sum);
+    tally_as_idle(&walk, candidates, available->partial, &sum);
     return tally_covers(&sum, &needs) ? UNDECIDED : TOO_FEW;
 }
 
@@ -237,8 +244,7 @@ bool surveyor_finds_enough(surveyor *self, const demand *wanted, const bitset *c
     const job_needs needs = demand_needs(wanted);
     const survey walk = survey_begin(self, wanted, available);
     tally sum = {0};
-    bitset_assign_common(self->idle, candidates, available->idle);
-    tally_as_idle(self, wanted, self->idle, &sum);
+    tally_as_idle(&walk, candidates, available->idle, &sum);
     const bool only_sums = walk.counts_cpus && needs_only_cpus(&needs);
     if (only_sums)
         sum.nodes = sum.largest.cpus = 1;

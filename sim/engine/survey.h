@@ -27,4 +27,5 @@ bool offers_suffice(const segment_list *offers, const demand *wanted);
 bool surveyor_finds_enough(surveyor *self, const demand *wanted, const bitset *candidates, const vacancy *available);
 
 /* The same as far as counting the nodes can tell, without knowing what is free on the partial ones. */
-sufficiency surveyor_count(const surveyor *self, const demand *wanted, const bitset *idle, const bitset *partial);
+sufficiency surveyor_count(const surveyor *self, const demand *wanted, const bitset *candidates,
+                           const vacancy *available);

@@ -73,7 +73,8 @@ static bool agrees(const mirrored *a, const mirrored *b)
         shared += a->has[i] && b->has[i];
         *(a->has[i] ? &next : &next_absent) = i;
         if (bitset_has(a->set, i) != a->has[i] || bitset_next(a->set, i) != next ||
-            bitset_next_absent(a->set, i) != next_absent || bitset_count_range(a->set, i, SIZE - i) != members)
+            bitset_next_absent(a->set, i) != next_absent || bitset_count_range(a->set, i, SIZE - i) != members ||
+            bitset_count_common(a->set, b->set, i, SIZE - i) != shared)
             return false;
     }
     return bitset_count(a->set) == members && bitset_overlaps(a->set, b->set) == (shared > 0) &&

@@ -1,5 +1,7 @@
 #include "sim/policy/slurm/moments.h"
 
+#include "models/base/vectors.h"
+
 enum {
     MOMENT_BITS = 7,
 };
@@ -57,7 +59,7 @@ void moments_nodes_changed(moments *self, int32_t first_node, int32_t count)
         self->changed_at[w] = self->version;
 }
 
-static void bring_up_to_date(const moments *self, moment *seen)
+VECTORIZED static void bring_up_to_date(const moments *self, moment *seen)
 {
     const int32_t words = self->shared->word_count;
     uint64_t *idle = seen->idle->words, *partial = seen->partial->words, *stale = self->stale;
@@ -77,7 +79,7 @@ static void bring_up_to_date(const moments *self, moment *seen)
     seen->version = self->version;
 }
 
-void moments_look_up(moments *self, int32_t time, const bitset *candidates, bitset *idle, bitset *partial)
+void moments_look_up(moments *self, int32_t time, bitset **idle, bitset **partial)
 {
     moment *seen = &self->kept[(uint32_t)time * 0x9E3779B1U >> (32 - MOMENT_BITS)];
     if (!seen->idle)
@@ -86,8 +88,8 @@ void moments_look_up(moments *self, int32_t time, const bitset *candidates, bits
     seen->time = time;
     if (seen->version != self->version)
         bring_up_to_date(self, seen);
-    bitset_assign_common(idle, candidates, seen->idle);
-    bitset_assign_common(partial, candidates, seen->partial);
+    *idle = seen->idle;
+    *partial = seen->partial;
 }
 
 void moments_verify(const moments *self)

@@ -14,8 +14,8 @@ void moments_free(moments *self); /* accepts NULL */
 
 void moments_nodes_changed(moments *self, int32_t first_node, int32_t count);
 
-/* Sorts the candidates into the two sets, leaving out those that are full. */
-void moments_look_up(moments *self, int32_t time, const bitset *candidates, bitset *idle, bitset *partial);
+/* Lends the two sets until the next call. */
+void moments_look_up(moments *self, int32_t time, bitset **idle, bitset **partial);
 
 /* Asserts that all that is kept is true. For tests. */
 void moments_verify(const moments *self);

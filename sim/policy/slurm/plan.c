@@ -1,6 +1,7 @@
 #include "sim/policy/slurm/plan.h"
 
 #include "models/base/grow.h"
+#include "models/base/vectors.h"
 
 #include <string.h>
 
@@ -151,7 +152,7 @@ static uint32_t cut_at(plan *self, sim_time time)
     return at + 1;
 }
 
-void plan_promise(plan *self, time_window when, const placement *nodes)
+VECTORIZED void plan_promise(plan *self, time_window when, const placement *nodes)
 {
     const uint32_t first = cut_at(self, when.start), end = cut_at(self, when.end);
     if (first >= end)
@@ -175,7 +176,7 @@ void plan_promise(plan *self, time_window when, const placement *nodes)
 }
 
 /* What is promised over a span is what is promised at its beginning, and whatever begins within it. */
-void plan_unpromised(const plan *self, sim_time from, sim_time until, const bitset *among, bitset *nodes)
+VECTORIZED void plan_unpromised(const plan *self, sim_time from, sim_time until, const bitset *among, bitset *nodes)
 {
     if (from >= self->end) {
         bitset_assign_common(nodes, among, among);
@@ -240,7 +241,7 @@ look_back(const plan *self, uint32_t first, uint32_t last, const bitset *among, 
     return at;
 }
 
-uint32_t plan_look_back(const plan *self, uint32_t first, uint32_t last, const bitset *among, uint64_t *rows)
+VECTORIZED uint32_t plan_look_back(const plan *self, uint32_t first, uint32_t last, const bitset *among, uint64_t *rows)
 {
     const int32_t width = among->end_word - among->first_word;
     switch (width) {

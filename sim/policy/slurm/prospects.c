@@ -1,6 +1,7 @@
 #include "sim/policy/slurm/prospects.h"
 
 #include "models/base/grow.h"
+#include "models/base/vectors.h"
 
 #include <stdlib.h>
 
@@ -78,7 +79,7 @@ static void note_first_promise(prospects *self, const node_span *span, int32_t o
     }
 }
 
-void prospects_nodes_promised(prospects *self, sim_time from, const placement *nodes)
+VECTORIZED void prospects_nodes_promised(prospects *self, sim_time from, const placement *nodes)
 {
     const int32_t offset = time_offset(from, self->shared->grid.window.start);
     for (uint32_t i = 0; i < nodes->span_count; i++)
@@ -98,7 +99,7 @@ static refusal *refusal_of(prospects *self, const demand *wanted)
     return &self->refusals[wanted->index];
 }
 
-static bool has_room(prospects *self, const queue_entry *entry)
+VECTORIZED static bool has_room(prospects *self, const queue_entry *entry)
 {
     const scheduler *shared = self->shared;
     const stream_kind *kind = &entry->stream->kind;

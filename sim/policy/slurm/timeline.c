@@ -1,6 +1,7 @@
 #include "sim/policy/slurm/timeline.h"
 
 #include "models/base/grow.h"
+#include "models/base/vectors.h"
 #include "sim/engine/allocation.h"
 
 #include <stdlib.h>
@@ -13,8 +14,12 @@ timeline *timeline_new(const cluster *site, const end_order *order)
     self->order = order;
     self->present = vacancy_new(site);
     self->sketch = vacancy_new(site);
-    self->terms = g_new0(sketch_term, (size_t)site->node_count);
     self->shared = bitset_new(site->node_count);
+    self->moment = g_memdup2(self->sketch, sizeof(vacancy));
+    for (size_t i = 0; i < G_N_ELEMENTS(self->scratch); i++)
+        self->scratch[i] = bitset_new(site->node_count);
+    self->sketched_from = due_times_new(self->shared->word_count);
+    self->sketched_until = due_times_new(self->shared->word_count);
     self->stays = g_new0(stay_list, (size_t)site->node_count);
     self->due_mask = due_mask_fastest();
     self->change_count = 0;
@@ -26,7 +31,7 @@ timeline *timeline_new(const cluster *site, const end_order *order)
     self->open_offsets = due_times_new(self->shared->word_count);
     for (int32_t n = 0; n < padded; n++) {
         self->idle_at[n] = AS_THINGS_STAND;
-        self->idle_offsets[n] = INT32_MIN;
+        self->idle_offsets[n] = self->sketched_until[n] = INT32_MIN;
     }
     self->moments = moments_new(self->shared, self->idle_offsets, self->open_offsets);
     return self;
@@ -45,7 +50,11 @@ void timeline_free(timeline *self)
     bitset_free(self->shared);
     vacancy_free(self->present);
     vacancy_free(self->sketch);
-    g_free(self->terms);
+    free(self->sketched_from);
+    free(self->sketched_until);
+    g_free(self->moment);
+    for (size_t i = 0; i < G_N_ELEMENTS(self->scratch); i++)
+        bitset_free(self->scratch[i]);
     moments_free(self->moments);
     g_free(self);
 }
@@ -58,7 +67,7 @@ static bool fills_its_nodes(const timeline *self, const node_span *span)
 static void set_idle_at(timeline *self, int32_t n, sim_time time)
 {
     self->idle_at[n] = time;
-    self->terms[n].length = 0;
+    self->sketched_until[n] = INT32_MIN;
     self->idle_offsets[n] = time_offset(time, self->base);
     self->changed_nodes[self->change_count++ % TIMELINE_LOG_SIZE] = n;
 }
@@ -182,10 +191,10 @@ static node_share future_share(const node_future *future)
 }
 
 /* All the times between two ends look alike. */
-static void sort_candidates(const timeline *self, sim_time time, const bitset *candidates)
+static void sort_nodes(const timeline *self, sim_time time)
 {
-    moments_look_up(self->moments, time_offset(end_order_last_until(self->order, time), self->base), candidates,
-                    self->sketch->idle, self->sketch->partial);
+    moments_look_up(self->moments, time_offset(end_order_last_until(self->order, time), self->base),
+                    &self->moment->idle, &self->moment->partial);
 }
 
 static void sketch_node(const timeline *self, sim_time time, int32_t partition_index, int32_t n)
@@ -200,30 +209,31 @@ static void sketch_node(const timeline *self, sim_time time, int32_t partition_i
             self->sketch->partition_cpus[partition_index][n] = future.partition_cpus;
         return;
     }
-    const int32_t from = time_offset(since, self->base);
-    self->terms[n] = (sketch_term){from, (uint32_t)time_offset(future.next->end, self->base) - (uint32_t)from};
+    self->sketched_from[n] = time_offset(since, self->base);
+    self->sketched_until[n] = time_offset(future.next->end, self->base);
 }
 
-static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index)
+VECTORIZED static void fill_in_partial_nodes(const timeline *self, sim_time time, int32_t partition_index,
+                                             const bitset *candidates)
 {
-    const bitset *partial = self->sketch->partial;
-    const uint32_t offset = (uint32_t)time_offset(time, self->base);
-    for (int32_t w = partial->first_word; w < partial->end_word; w++) {
-        for (uint64_t left = partial->words[w]; left; left &= left - 1) {
-            const int32_t n = w * 64 + __builtin_ctzll(left);
-            if (offset - (uint32_t)self->terms[n].from >= self->terms[n].length)
-                sketch_node(self, time, partition_index, n);
-        }
-    }
+    bitset *partial = self->scratch[0], *begun = self->scratch[1], *over = self->scratch[2];
+    const int32_t offset = time_offset(time, self->base);
+    bitset_assign_common(partial, candidates, self->moment->partial);
+    bitset_narrow(partial);
+    due_among(self->due_mask, self->sketched_from, offset, partial, begun);
+    due_among(self->due_mask, self->sketched_until, offset, partial, over);
+    for (int32_t w = partial->first_word; w < partial->end_word; w++)
+        for (uint64_t left = over->words[w] | (partial->words[w] ^ begun->words[w]); left; left &= left - 1)
+            sketch_node(self, time, partition_index, w * 64 + __builtin_ctzll(left));
 }
 
 const vacancy *timeline_at(const timeline *self, sim_time time, int32_t partition_index, const bitset *candidates)
 {
     if (time == AS_THINGS_STAND)
         return self->present;
-    sort_candidates(self, time, candidates);
-    fill_in_partial_nodes(self, time, partition_index);
-    return self->sketch;
+    sort_nodes(self, time);
+    fill_in_partial_nodes(self, time, partition_index, candidates);
+    return self->moment;
 }
 
 bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset *candidates, sim_time time,
@@ -234,18 +244,17 @@ bool timeline_might_fit(const timeline *self, const demand *wanted, const bitset
                placer_might_fit(chooser, wanted, candidates, self->present);
 
     /* Counting nodes mostly settles it, which spares working out what is free on each of the partial ones. */
-    const vacancy *sketch = self->sketch;
-    sort_candidates(self, time, candidates);
-    const sufficiency by_count = placer_count(chooser, wanted, sketch->idle, sketch->partial);
+    sort_nodes(self, time);
+    const sufficiency by_count = placer_count(chooser, wanted, candidates, self->moment);
     if (by_count != UNDECIDED)
         return by_count == ENOUGH;
-    fill_in_partial_nodes(self, time, wanted->partition);
-    return placer_might_fit(chooser, wanted, candidates, sketch);
+    fill_in_partial_nodes(self, time, wanted->partition, candidates);
+    return placer_might_fit(chooser, wanted, candidates, self->moment);
 }
 
 const bitset *timeline_busy_after(const timeline *self, sim_time time, const bitset *candidates)
 {
-    bitset *busy = self->sketch->idle;
+    bitset *busy = self->scratch[0];
     due_among(self->due_mask, self->idle_offsets, time_offset(time, self->base), candidates, busy);
     for (int32_t w = candidates->first_word, end = candidates->end_word; w < end; w++)
         busy->words[w] ^= candidates->words[w];
@@ -299,6 +308,11 @@ static bool holds(const node_share *available, const node_share *part)
 
 static sim_time shared_node_clear_for(const timeline *self, int32_t n, int32_t p, const node_share *part)
 {
+    /* Every job holds a CPU, so all that the sketch shows free is not free any sooner than it shows. */
+    const node_share *sketched = &self->sketch->share[n];
+    if (self->sketched_until[n] != INT32_MIN && sketched->cpus == part->cpus && holds(sketched, part))
+        return offset_time(self->sketched_from[n], self->base);
+
     sim_time time = AS_THINGS_STAND;
     for (node_future future = future_of(self, n, p); future.next < future.end; time = future_step(&future)) {
         const node_share available = future_share(&future);
@@ -316,7 +330,7 @@ static sim_time last_to_fall_idle(const timeline *self, const node_span *span)
     return offset_time(latest, self->base);
 }
 
-sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const placement *nodes)
+VECTORIZED sim_time timeline_clear_for(const timeline *self, int32_t partition_index, const placement *nodes)
 {
     sim_time latest = AS_THINGS_STAND;
     for (const node_span *span = nodes->spans; span < nodes->spans + nodes->span_count; span++) {

@@ -28,12 +28,6 @@ typedef struct stay_list {
     uint32_t capacity;
 } stay_list;
 
-/* The offsets [from, from + length) over which a node's share in the sketch holds. */
-typedef struct sketch_term {
-    int32_t from;
-    uint32_t length;
-} sketch_term;
-
 typedef struct timeline {
     const cluster *site;
     const end_order *order; /* of these jobs, and perhaps of more */
@@ -45,9 +39,12 @@ typedef struct timeline {
     int32_t *open_offsets; /* of shared nodes: when a CPU is first free */
     stay_list *stays;
     bitset *shared;  /* the nodes that have stays */
-    vacancy *sketch; /* of the time last asked about */
+    vacancy *sketch; /* holds the shares of the partial nodes, each as of the time last asked about */
     moments *moments;
-    sketch_term *terms; /* by node */
+    int32_t *sketched_from; /* a node's share in the sketch holds from this offset up to the next; padded */
+    int32_t *sketched_until;
+    vacancy *moment; /* the sketch, with the sets that `moments` has lent */
+    bitset *scratch[3];
     due_mask_function *due_mask;
     uint64_t change_count;
     int32_t changed_nodes[TIMELINE_LOG_SIZE]; /* a ring of the latest, for those who cache by node */
