@@ -12,7 +12,6 @@ enum {
 struct placer {
     const cluster *site;
     vacancy *all_idle;
-    bool mixes_gpus; /* some node has more than one type */
     surveyor *surveyor;
     bitset *alternative;
     node_chooser *chooser;
@@ -39,8 +38,6 @@ placer *placer_new(const cluster *site)
     self->dealt = g_new(node_span, (size_t)site->node_count);
     self->dealt_at = g_new(uint32_t, (size_t)site->node_count);
     self->first_nodes = bitset_new(site->node_count);
-    for (int32_t n = 0; n < site->node_count; n++)
-        self->mixes_gpus |= node_share_gpus(&site->nodes[n].size) > site->nodes[n].size.gpus[0];
     return self;
 }
 
@@ -107,12 +104,8 @@ bool placer_takes_first_fit(const placer *self, const demand *wanted)
 
 bool placer_takes_nodes_alike(const placer *self, const demand *wanted)
 {
-    if (wanted->wants_most_nodes || strategy_for(self->site, wanted, &(job_needs){.max_nodes = 2}) != BEST_RUNS)
-        return false;
-    const bool has_fixed_gpus =
-        wanted->gpu_basis == GPUS_NONE ||
-        (wanted->gpu_basis == GPUS_PER_NODE && (wanted->gpu_type != ANY_GPU_TYPE || !self->mixes_gpus));
-    return wanted->exclusive || (wanted->tasks_per_node && has_fixed_gpus);
+    return wanted->exclusive && !wanted->wants_most_nodes &&
+           strategy_for(self->site, wanted, &(job_needs){.max_nodes = 2}) == BEST_RUNS;
 }
 
 int32_t placer_shape_end(const placer *self, int32_t node_index)

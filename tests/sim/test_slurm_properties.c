@@ -99,6 +99,20 @@ Test(slurm_properties, backfill_decides_the_same_a_century_into_a_run)
     }
 }
 
+/* Best fit finishes the wide job with the half-free n5, not with n3, so the small job may not have n5 meanwhile. */
+Test(slurm_properties, a_promise_of_so_many_tasks_a_node_goes_by_the_cpus_that_will_be_free)
+{
+    g_autoptr(cluster) site = site_written("NodeName=n[1-5] CPUs=8\nSelectTypeParameters=CR_Core\n"
+                                           "PartitionName=all Nodes=ALL Default=YES\n",
+                                           NULL);
+    g_autoptr(workload) jobs = jobs_written("0 600 u -w n[1,3] -n 16 -t 10\n0 3000 u -w n[2,4] -n 16 -t 60\n"
+                                            "0 3000 u -w n5 -n 4 -t 60\n60 60 u -N 2 --ntasks-per-node=3 -t 5\n"
+                                            "70 60 u -n 1 -t 60\n");
+    const run_options options = run_options_default();
+    g_autoptr(result) run = simulate(site, jobs, &options, NULL, NULL);
+    cr_expect_geq(result_first_attempt(run, 4)->start, result_first_attempt(run, 0)->end);
+}
+
 Test(slurm_properties, passes_that_leave_nothing_out_decide_the_same)
 {
     const observer thorough = {.thorough_until = DAY};
