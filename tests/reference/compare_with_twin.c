@@ -1,6 +1,6 @@
 /* Runs the slurm policy and its slow twin on a stretch of a workload that is too long for the test suite. */
 #include "sim/experiment/recipe.h"
-#include "tests/reference/slow_slurm.h"
+#include "tests/reference/twin_check.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,10 +28,8 @@ int main(int argc, char **argv)
         return 1;
     }
     g_autoptr(workload) jobs = stretch_of(all, strtoul(argv[3], NULL, 10), strtoul(argv[4], NULL, 10));
-    const run_options options = run_options_default();
-    g_autoptr(result) fast = simulate(site, jobs, &options, NULL, NULL);
-    g_autoptr(result) slow = slow_slurm_run(site, jobs, &options);
-    g_autofree char *difference = first_schedule_difference(fast, slow);
+    g_autoptr(result) fast = NULL;
+    g_autofree char *difference = difference_from_twin(site, jobs, &fast);
     if (difference)
         puts(difference);
     else

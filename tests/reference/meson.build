@@ -5,4 +5,5 @@ reference_sources = files(
   'slow_placement.c',
   'slow_preemption.c',
   'slow_slurm.c',
+  'twin_check.c',
 )

@@ -334,6 +334,7 @@ static void examine(slow_pass *pass, const slow_entry *entry)
         !(rules->one_resv_per_job && count_up(pass, "job", job->index, 0, 0));
     if (gets_promise) {
         promise(pass, rounded(pass, start, limit), &nodes);
+        engine_announce_plan(self->state, job, start, &nodes);
         count_up(pass, "promises", p, 0, 1);
         count_up(pass, "job", job->index, 0, 1);
     }

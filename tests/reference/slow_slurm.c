@@ -251,9 +251,9 @@ static sim_time next_wakeup(void *state)
     return self->entries->len == 0 || is_over ? SIM_NEVER : self->second + 1;
 }
 
-result *slow_slurm_run(const cluster *site, const workload *jobs, const run_options *options)
+result *slow_slurm_run(const cluster *site, const workload *jobs, const run_options *options, const observer *watcher)
 {
-    g_autoptr(engine) state = engine_new(site, jobs, options, true, NULL);
+    g_autoptr(engine) state = engine_new(site, jobs, options, true, watcher);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(slow_entry));
     g_autoptr(GPtrArray) running = g_ptr_array_new();
     g_autoptr(GHashTable) start_priority = g_hash_table_new(NULL, NULL);

@@ -3,8 +3,9 @@
 #pragma once
 
 #include "models/cluster/result.h"
+#include "sim/engine/observer.h"
 
-result *slow_slurm_run(const cluster *site, const workload *jobs, const run_options *options);
+result *slow_slurm_run(const cluster *site, const workload *jobs, const run_options *options, const observer *watcher);
 
 /* The first attempt in which two results differ, in words, or NULL. */
 char *first_schedule_difference(const result *fast, const result *slow);

@@ -4,6 +4,7 @@
 #include "sim/policy/slurm.h"
 #include "sim/policy/slurm/due_mask.h"
 #include "tests/reference/slow_slurm.h"
+#include "tests/reference/twin_check.h"
 #include "tests/support/random_site.h"
 #include "tests/support/schedules.h"
 #include "tests/support/support.h"
@@ -16,14 +17,13 @@ static result *run_case(const random_case *made, const observer *watcher)
     return run;
 }
 
-Test(slurm_properties, the_schedule_is_that_of_the_slow_twin)
+Test(slurm_properties, the_promises_and_the_schedule_are_those_of_the_slow_twin)
 {
     uint32_t backfilled = 0, preempted = 0;
     for (uint32_t seed = 1; seed <= seed_count(150); seed++) {
         g_autoptr(random_case) made = random_case_new(seed, 50);
-        g_autoptr(result) fast = run_case(made, NULL);
-        g_autoptr(result) slow = slow_slurm_run(made->site, made->jobs, &fast->options);
-        g_autofree char *difference = first_schedule_difference(fast, slow);
+        g_autoptr(result) fast = NULL;
+        g_autofree char *difference = difference_from_twin(made->site, made->jobs, &fast);
         cr_assert_null(difference, "seed %u: %s\n%s", seed, difference, made->text);
         for (uint32_t i = 0; i < fast->attempt_count; i++) {
             backfilled += fast->attempts[i].started_by == STARTED_BY_BACKFILL;
