@@ -246,7 +246,8 @@ static bool schedule(void *state, G_GNUC_UNUSED GError **error)
 static sim_time next_wakeup(void *state)
 {
     const slow_slurm *self = state;
-    const sim_time patience = engine_limits_follow_usage(self->state) ? 2 * HOUR : 20 * MINUTE;
+    const sim_time ageing = self->rules->priority.weight_age > 0 ? self->rules->priority.max_age : 0;
+    const sim_time patience = ageing + (engine_limits_follow_usage(self->state) ? 2 * HOUR : 20 * MINUTE);
     const bool is_over = engine_is_drained(self->state) && self->second > self->last_change + patience;
     return self->entries->len == 0 || is_over ? SIM_NEVER : self->second + 1;
 }

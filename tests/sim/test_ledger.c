@@ -129,3 +129,18 @@ Test(ledger, a_job_past_a_limit_on_accruing_or_on_waiting_gpu_jobs_is_passed)
     };
     expect_fates(cases);
 }
+
+/* Bob's job can never run, and stops the main pass. It has aged all that it can when dan's begins to catch up. */
+Test(ledger, a_job_starts_on_an_idle_machine_once_it_has_aged_past_one_that_a_limit_holds)
+{
+    static const fate_case given = {
+        .jobs = "0 9 bob -n 8 --nice=500\n3600 9 dan",
+        .settings = "SchedulerType=sched/builtin\nSchedulerParameters+=assoc_limit_stop\nPriorityWeightAge=1000\n"
+                    "PriorityMaxAge=60",
+        .bob = ":GrpTRES=cpu=4",
+    };
+    g_autoptr(result) run = run_fate_case(&given);
+    cr_expect_null(result_first_attempt(run, 0));
+    cr_assert_not_null(result_first_attempt(run, 1));
+    cr_expect_float_eq(result_first_attempt(run, 1)->start, 3600 + 1800, 2 * MINUTE);
+}

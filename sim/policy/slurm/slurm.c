@@ -173,13 +173,17 @@ static sim_time usage_lingers(const slurm *self)
     return rules->reset != RESET_NONE ? SIM_NEVER : HALF_LIVES_TO_VANISH * rules->half_life;
 }
 
-/* On an idle machine with nothing to come, jobs that a round of both passes did not start never will. */
-static bool has_given_up(const slurm *self)
+/* On an idle machine with nothing to come, jobs that a round of both passes did not start never will, unless one of
+ * them has room and may yet age past the job that holds it back. */
+static bool has_given_up(slurm *self)
 {
     const settings *rules = &self->shared.site->settings;
     const sim_time round = MAX(rules->main_pass.interval, rules->backfill.interval) + rules->priority.calc_period;
-    return engine_is_drained(self->shared.state) &&
-           now_of(self) > MAX(self->last_change + usage_lingers(self), self->youngest_may_reserve) + round;
+    const sim_time settled = MAX(self->last_change + usage_lingers(self), self->youngest_may_reserve) + round;
+    if (!engine_is_drained(self->shared.state) || now_of(self) <= settled)
+        return false;
+    const bool ages = rules->priority.multifactor && rules->priority.weight_age > 0;
+    return !ages || now_of(self) > self->last_change + rules->priority.max_age + round || !may_have_room(self);
 }
 
 static sim_time next_wakeup(void *state)
