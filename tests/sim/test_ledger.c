@@ -142,5 +142,5 @@ Test(ledger, a_job_starts_on_an_idle_machine_once_it_has_aged_past_one_that_a_li
     g_autoptr(result) run = run_fate_case(&given);
     cr_expect_null(result_first_attempt(run, 0));
     cr_assert_not_null(result_first_attempt(run, 1));
-    cr_expect_float_eq(result_first_attempt(run, 1)->start, 3600 + 1800, 2 * MINUTE);
+    cr_expect_float_eq(result_first_attempt(run, 1)->start, 3600 + 1800, 120);
 }
