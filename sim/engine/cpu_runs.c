@@ -1,12 +1,7 @@
 #include "sim/engine/cpu_runs.h"
 
 #include "models/base/vectors.h"
-
-enum {
-    RUN_BITS = 20,
-    RUN_MASK = (1 << RUN_BITS) - 1,
-};
-G_STATIC_ASSERT(MAX_NODES < 1 << RUN_BITS);
+#include "sim/engine/run_rank.h"
 
 /* A node that offers less than an idle one. */
 typedef struct short_node {
@@ -18,7 +13,7 @@ typedef struct short_node {
 struct cpu_runs {
     int32_t *edges;        /* run r is the nodes [edges[2r], edges[2r + 1]) */
     uint32_t *first_short; /* by run, and one more */
-    int64_t *sizes;        /* by run: its CPUs, and below them its place, so that the first of equals is the greatest */
+    int64_t *sizes;        /* by run: its CPUs as its merit; 0 once taken */
     uint32_t run_count;
     short_node *shorts; /* in node order, and one more past the last node */
     segment_list chosen;
@@ -85,7 +80,7 @@ static int64_t size_runs(cpu_runs *self, int32_t idle_cpus)
             at++;
         const int64_t cpus = (int64_t)(end - first) * idle_cpus - (self->shorts[at].shortfall - before);
         self->first_short[r + 1] = at;
-        self->sizes[r] = cpus << RUN_BITS | (RUN_MASK - r);
+        self->sizes[r] = by_merit(cpus, r);
         total += cpus;
     }
     return total;
@@ -98,7 +93,7 @@ static uint32_t best_run(const cpu_runs *self, int64_t lacking)
     for (uint32_t r = 0; r < self->run_count; r++)
         largest = MAX(largest, self->sizes[r]);
     if (largest >> RUN_BITS < lacking)
-        return RUN_MASK - (uint32_t)(largest & RUN_MASK);
+        return run_with(largest);
     uint64_t least_spare = UINT64_MAX; /* a run that is too small wraps round */
     for (uint32_t r = 0; r < self->run_count; r++)
         least_spare = MIN(least_spare, (uint64_t)((self->sizes[r] ^ RUN_MASK) - (lacking << RUN_BITS)));

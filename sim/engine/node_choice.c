@@ -2,15 +2,11 @@
 
 #include "models/base/grow.h"
 #include "models/base/vectors.h"
+#include "sim/engine/run_rank.h"
 #include "sim/engine/selection.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    RUN_BITS = 20, /* enough to number the runs of any cluster */
-};
-G_STATIC_ASSERT(MAX_NODES < 1 << RUN_BITS);
 
 /* The segments [begin, end) of the offers. The totals leave out required nodes, which are taken first. */
 typedef struct run {
@@ -147,16 +143,6 @@ static run *best_run(node_chooser *self, bool contiguous, bool has_required)
             best = each;
     }
     return best;
-}
-
-static int64_t by_merit(int64_t merit, uint32_t run_index)
-{
-    return merit << RUN_BITS | ((1 << RUN_BITS) - 1 - run_index);
-}
-
-static uint32_t run_with(int64_t ranked)
-{
-    return (1 << RUN_BITS) - 1 - (uint32_t)(ranked & ((1 << RUN_BITS) - 1));
 }
 
 /* The smallest of the runs left that finishes the job, or `otherwise`. */

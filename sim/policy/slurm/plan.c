@@ -74,6 +74,16 @@ static word_range words_of_placement(const placement *nodes)
                         (int16_t)((last->first_node + last->node_count - 1) / 64 + 1)};
 }
 
+/* Writes the nodes into the scratch set, whose words hold them over that range alone. */
+static word_range spell_out(const plan *self, const placement *nodes)
+{
+    const word_range range = words_of_placement(nodes);
+    for (int32_t w = range.first; w < range.end; w++)
+        self->scratch->words[w] = 0;
+    placement_add_to(nodes, self->scratch);
+    return range;
+}
+
 /* Its words are for the caller to fill in. */
 static slice *insert_slice(plan *self, uint32_t at, sim_time start)
 {
@@ -157,11 +167,9 @@ VECTORIZED void plan_promise(plan *self, time_window when, const placement *node
     const uint32_t first = cut_at(self, when.start), end = cut_at(self, when.end);
     if (first >= end)
         return;
-    const word_range range = words_of_placement(nodes);
-    uint64_t *added = self->scratch->words, *words = self->words;
-    for (int32_t w = range.first; w < range.end; w++)
-        added[w] = 0;
-    placement_add_to(nodes, self->scratch);
+    const word_range range = spell_out(self, nodes);
+    const uint64_t *added = self->scratch->words;
+    uint64_t *words = self->words;
 
     slice *opening = self->slices + first, *closing = self->slices + end;
     const uint64_t first_word = added[range.first];
@@ -283,11 +291,8 @@ sim_time plan_last_comeback(const plan *self, uint32_t slice_index, const bitset
 
 sim_time plan_first_conflict(const plan *self, time_window when, const placement *nodes)
 {
-    const word_range range = words_of_placement(nodes);
-    uint64_t *asked = self->scratch->words;
-    for (int32_t w = range.first; w < range.end; w++)
-        asked[w] = 0;
-    placement_add_to(nodes, self->scratch);
+    const word_range range = spell_out(self, nodes);
+    const uint64_t *asked = self->scratch->words;
 
     const slice *first = &self->slices[plan_slice_at(self, when.start)];
     for (const slice *each = first; each->start < when.end; each++) {
